@@ -1,0 +1,46 @@
+"""An honest, one-page report on a classifier's predictions."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from clfreport.errors import InputError, RequirementError
+from clfreport.version import __version__
+
+if TYPE_CHECKING:
+    from clfreport.evaluation import Evaluation, evaluate
+    from clfreport.example import simulated_fraud
+    from clfreport.notebook import notebook_options
+    from clfreport.page.parts import Section
+    from clfreport.report import Report
+
+__all__ = [
+    "Evaluation",
+    "InputError",
+    "Report",
+    "RequirementError",
+    "Section",
+    "__version__",
+    "evaluate",
+    "notebook_options",
+    "simulated_fraud",
+]
+
+# Loaded on first use, so that `clfreport --help` imports no numerical library.
+_HOMES = {
+    "Evaluation": "evaluation",
+    "evaluate": "evaluation",
+    "simulated_fraud": "example",
+    "notebook_options": "notebook",
+    "Section": "page.parts",
+    "Report": "report",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'clfreport' has no attribute {name!r}")
+    return getattr(import_module(f"clfreport.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,3 @@
+from clfreport.cli import run
+
+run()

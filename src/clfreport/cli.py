@@ -1,0 +1,134 @@
+"""The `clfreport` command."""
+
+import argparse
+import gc
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NoReturn
+
+from clfreport.errors import InputError, RequirementError, RunError, suggestion
+from clfreport.notebook import template_path
+from clfreport.options import DECLARED, TEXTS, Options
+from clfreport.output import check_targets, default_html_path, write_files
+from clfreport.version import __version__
+
+EXIT_CODES = {RequirementError: 1, InputError: 2, RunError: 3, MemoryError: 3, KeyboardInterrupt: 130}
+LARGE_FILE = 50_000_000
+
+
+def _flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="clfreport",
+        usage="clfreport PREDICTIONS [PREDICTIONS ...] [options]\n       clfreport template NOTEBOOK",
+        description="Turn a classifier's predictions into one HTML report. `template` writes a notebook to edit.",
+        epilog="Exit codes: 0 done, 1 a --require was missed, 2 bad input or output path, 3 the run failed.",
+        allow_abbrev=False,
+    )
+    parser.add_argument(
+        "predictions", nargs="+", help="A file or a folder of Parquet parts; several are compared"
+    )
+    parser.add_argument(
+        "-o", "--output", metavar="HTML", help="Where to write the page; x.csv gives x.report.html"
+    )
+    parser.add_argument("--json", metavar="JSON", help="Also write the results as data")
+    parser.add_argument("--notebook", type=Path, help="Run this edited template through papermill")
+    parser.add_argument("--version", action="version", version=f"clfreport {__version__}")
+    for name, option in DECLARED.items():
+        many: dict[str, Any] = {"action": "append"} if option.metadata["type"] is TEXTS else {}
+        metavar = "NUMBER" if option.metadata["type"].annotation == "float" else "TEXT"
+        parser.add_argument(
+            _flag(name), metavar=metavar, help=option.metadata["help"] + " (repeatable)" * bool(many), **many
+        )
+    return parser
+
+
+def _copy_template(paths: list[str]) -> None:
+    if len(paths) != 1:
+        raise InputError("Give one name for the copy, as in: clfreport template mine.ipynb")
+    if (target := Path(paths[0])).exists():
+        raise InputError(
+            f"{target} exists, and may hold your edits. Choose another name, or delete it first."
+        )
+    write_files([(target, template_path().read_text(encoding="utf-8"))])
+    print(f"Saved {target}")
+
+
+def _through_notebook(arguments: argparse.Namespace, options: dict[str, Any]) -> None:
+    from clfreport.runner import run_notebook
+
+    files = arguments.predictions
+    paths = {
+        "predictions_path": files[0] if len(files) == 1 else files,
+        "html_path": arguments.output,
+        "json_path": arguments.json,
+    }
+    saves, missed = run_notebook(
+        arguments.notebook, {name: value for name, value in (paths | options).items() if value is not None}
+    )
+    for said in saves:
+        print(f"{said['verdict']}\nSaved {' and '.join(said['saved'])}")
+    if missed:
+        raise missed
+
+
+def _directly(arguments: argparse.Namespace, options: dict[str, Any]) -> None:
+    from clfreport.evaluation import evaluate
+
+    files = [Path(name) for name in arguments.predictions]
+    slow = any(file.is_dir() or (file.is_file() and file.stat().st_size > LARGE_FILE) for file in files)
+
+    def progress(step: str) -> None:
+        if slow:
+            print(f"{step} ...", file=sys.stderr, flush=True)
+
+    progress("Reading the predictions")
+    evaluation = evaluate(files, **options)
+    progress("Computing and drawing")
+    saved = evaluation.report().save(arguments.output, arguments.json)
+    print(f"{evaluation}\nSaved {' and '.join(filter(None, [str(saved), arguments.json]))}")
+    evaluation.check()
+
+
+def _report(arguments: argparse.Namespace) -> None:
+    options = {name: value for name in DECLARED if (value := getattr(arguments, name)) is not None}
+    Options.parse(options)
+    inputs = [
+        Path(name) for name in (*arguments.predictions, arguments.truth_path, arguments.notebook) if name
+    ]
+    targets = [arguments.output or default_html_path(inputs[0].resolve()), *filter(None, [arguments.json])]
+    check_targets(list(map(Path, targets)), inputs)
+    (_through_notebook if arguments.notebook else _directly)(arguments, options)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = _parser()
+    arguments, unknown = parser.parse_known_args(argv)
+    arguments.predictions += [word for word in unknown if not word.startswith("-")]
+    try:
+        if flags := [word for word in unknown if word.startswith("-")]:
+            known = [*map(_flag, DECLARED), "--output", "--json", "--notebook"]
+            raise InputError(f"There is no flag {flags[0]}.{suggestion(flags[0], known)}")
+        if arguments.predictions[0] == "template":
+            _copy_template(arguments.predictions[1:])
+        else:
+            _report(arguments)
+    except tuple(EXIT_CODES) as error:
+        plain = "Out of memory." if isinstance(error, MemoryError) else str(error) or "Interrupted."
+        print(f"clfreport: {plain}", file=sys.stderr)
+        return next(code for kind, code in EXIT_CODES.items() if isinstance(error, kind))
+    return 0
+
+
+def run() -> NoReturn:
+    """The process's entry point."""
+    gc.disable()  # a short run frees little, and collections would take a tenth of it
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    code = main()
+    gc.freeze()
+    sys.exit(code)

@@ -1,0 +1,1 @@
+"""File to table; table to column roles; roles to checked `Predictions`."""

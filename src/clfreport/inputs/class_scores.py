@@ -1,0 +1,115 @@
+"""Scores that come one a class: which class each is for, and what kind they are."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from clfreport.arrays import Floats, Ints
+from clfreport.errors import InputError, listed
+from clfreport.inputs.cells import Labels
+from clfreport.inputs.classes import Vocabulary
+from clfreport.inputs.conventions import Role
+from clfreport.inputs.rows import ModelRows
+from clfreport.inputs.score_columns import are_shares, sum_to
+from clfreport.inputs.spelling import Matcher, fold, is_whole, tidy
+
+
+def top_class(scores: Floats) -> Ints:
+    """Each row's highest score, the first on a tie. NumPy's argmax would copy the whole matrix."""
+    top, best = np.zeros(scores.shape[1], np.int16), scores[0].copy()
+    for position in range(1, len(scores)):
+        np.copyto(top, position, where=scores[position] > best)
+        np.maximum(best, scores[position], out=best)
+    return top
+
+
+def _shown_by_predictions(model: ModelRows, width: int, vocabulary: Vocabulary) -> list[str] | None:
+    """The order of the classes, if the predicted label is always that of the highest score."""
+    if model.predicted is None:
+        return None
+    top = model.top if model.scores is None else top_class(model.scores)
+    assert top is not None
+    if model.scores is None:
+        clear = np.ones(len(top), bool)
+    else:
+        clear = (model.scores == model.scores.max(axis=0)).sum(axis=0) == 1
+    names = model.predicted.names
+    pairs = np.unique(top[clear].astype(np.int64) * len(names) + model.predicted.codes[clear])
+    shown = {(int(pair) // len(names), vocabulary.name(names[pair % len(names)])) for pair in pairs}
+    order = dict(shown)
+    unseen = [name for name in vocabulary.classes if name not in order.values()]
+    if not len(shown) == len(order) == len(set(order.values())) or not width - len(order) == len(unseen) <= 1:
+        return None
+    return [order.get(position) or unseen[0] for position in range(width)]
+
+
+def _classes_of(model: ModelRows, vocabulary: Vocabulary, order: list[str]) -> list[str]:
+    match = Matcher(vocabulary.classes)
+    tags = list(model.tags) or [
+        str(position) for position in range(0 if model.scores is None else len(model.scores))
+    ]
+    numbered = [fold(tag) for tag in tags] == list(map(str, range(len(tags))))
+    if order and (not model.tags or not any(map(match, tags))) and all(map(is_whole, map(fold, tags))):
+        if len(order) != len(tags):
+            raise InputError(
+                f"The classes option names {len(order)} classes, but there are {len(tags)} scores."
+            )
+        first = min(int(fold(tag)) for tag in tags)
+        tags, numbered = [order[(int(fold(tag)) - first) % len(order)] for tag in tags], False
+    found = [match(tag) or tidy(tag) for tag in tags]
+    if vocabulary.true_classes <= set(found) and len(set(found)) == len(found):
+        return found
+    codes = all(is_whole(fold(name)) for name in vocabulary.classes)
+    if numbered and codes and not model.tags and len(vocabulary.classes) == len(tags):
+        return sorted(vocabulary.classes, key=lambda name: int(fold(name)))
+    if not numbered and any(map(match, tags)) and len(set(found)) == len(found):
+        return found
+    if shown := _shown_by_predictions(model, len(tags), vocabulary):
+        return shown
+    assert model.columns.scores
+    raise InputError(
+        f"Cannot tell which class each of the {len(tags)} scores in {listed(model.columns.scores.names, 6)} is "
+        f"for: the classes are {listed(vocabulary.classes, 6)}, and scores are matched by name, never by "
+        "position. Give the class names in the order of their codes with the classes option, as in cat,dog,fox."
+    )
+
+
+def name_scores(model: ModelRows, vocabulary: Vocabulary, order: list[str]) -> ModelRows:
+    """The model with each tag replaced by the class that it names."""
+    if not model.tags and (model.scores is None or len(model.scores) == 1):
+        return model
+    return replace(model, tags=tuple(_classes_of(model, vocabulary, order)))
+
+
+def top_labels(model: ModelRows) -> Labels | None:
+    return None if model.top is None else Labels(model.top, model.tags)
+
+
+def kind_of(
+    scores: Floats, role: Role | None, given: str | None, names: tuple[str, ...]
+) -> tuple[Floats, str]:
+    """Scores as a probability, a logit or a mere ranking. Percentages become shares."""
+    if given in ("logit", "ranking"):
+        return scores, given
+    if not given and role in (Role.LOGIT, Role.RAW):
+        return scores, "logit" if role is Role.LOGIT else "ranking"
+    low, high = scores.min(), scores.max()
+    said = bool(given) or role in (Role.PROBABILITY, Role.CONFIDENCE)
+    if low >= 0 and 2 < high <= 100 and (said or sum_to(scores[:, :1000], 100)):
+        scores, low, high = scores / 100, low / 100, high / 100
+    if are_shares(np.array([low, high])):
+        scores = scores if low >= 0 and high <= 1 else scores.clip(0, 1)
+        return scores, "probability" if len(scores) < 2 or given or sum_to(scores) else "ranking"
+    if given:
+        raise InputError(
+            f"The scores in {listed(names, 3)} run from {low:g} to {high:g}, so they cannot be a {given}. "
+            "Set score_kind to logit or ranking."
+        )
+    return scores, "logit" if high <= 0 and sum_to(np.exp(scores[:, :1000])) else "ranking"
+
+
+def softmax(logits: Floats) -> Floats:
+    shares: Floats = logits - logits.max(axis=0)
+    np.exp(shares, out=shares)
+    shares /= shares.sum(axis=0)
+    return shares

@@ -1,0 +1,51 @@
+"""Open any supported source as a `Table`."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from clfreport.errors import InputError
+from clfreport.inputs.formats.memory import from_object
+from clfreport.inputs.table import Origin, Table
+from clfreport.options import Options
+
+
+def open_table(source: Any, options: Options, name: str = "the data") -> Table:
+    if type(source).__module__.startswith("pyspark.sql"):
+        from clfreport.inputs.formats.spark import SparkTable
+
+        return SparkTable(Origin(name), source)
+    if not isinstance(source, str | os.PathLike):
+        return from_object(Origin(name), source)
+    path = Path(source).expanduser()
+    if not path.exists():
+        raise InputError(f"There is no file {path}. Check the path; the current folder is {Path.cwd()}.")
+    return _open_file(Origin(path.resolve().name if path.is_dir() else path.name, path.absolute()), options)
+
+
+def _open_file(origin: Origin, options: Options) -> Table:
+    """The first bytes give the format, since extensions are often wrong. Readers load only when needed."""
+    assert origin.path
+    if not origin.path.is_dir() and not origin.path.is_file():
+        raise InputError(f"{origin.name} is a pipe or a device. Save the predictions as a file first.")
+    magic = b"PAR1"
+    if origin.path.is_file():
+        with pa.OSFile(str(origin.path)) as file:
+            magic = file.read(6)
+    if magic.startswith((b"PAR1", b"ARROW1")):
+        from clfreport.inputs.formats.columnar import ColumnarTable
+
+        return ColumnarTable(origin, "parquet" if magic.startswith(b"PAR1") else "ipc")
+    if magic.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        from clfreport.inputs.formats.excel import read_workbook
+
+        return read_workbook(origin, options)
+    from clfreport.inputs.formats.delimited import DelimitedTable
+    from clfreport.inputs.formats.jsonfile import open_json
+    from clfreport.inputs.formats.text import TextFile
+
+    text = TextFile(origin, magic)
+    is_json = text.start.lstrip().startswith(("{", "[{", "[\n", "[\r", "[ ", "[]"))
+    return open_json(text) if is_json else DelimitedTable(text, options)

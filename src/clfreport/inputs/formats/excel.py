@@ -1,0 +1,56 @@
+"""Excel and OpenDocument workbooks."""
+
+from typing import Any
+
+import pyarrow as pa
+from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+from clfreport.errors import InputError, listed, quote
+from clfreport.inputs.formats.header import SEARCHED_ROWS, find_header, known_names
+from clfreport.inputs.formats.memory import ArrowTable
+from clfreport.inputs.spelling import tidy
+from clfreport.inputs.table import Origin, Table, unique_names
+from clfreport.options import Options
+
+
+def _header(rows: list[list[Any]], options: Options) -> tuple[int, list[str]]:
+    top = [[tidy(str(cell)) for cell in row] for row in rows[:SEARCHED_ROWS]]
+    position = find_header(top, options)
+    return position, top[position]
+
+
+def _column(cells: tuple[Any, ...]) -> pa.Array:
+    if set(map(type, cells)) == {float}:
+        return pa.array(cells, pa.float64())
+    return pa.array(list(map(str, cells)), pa.string())
+
+
+def read_workbook(origin: Origin, options: Options) -> Table:
+    assert origin.path
+    try:
+        with origin.path.open("rb") as file:
+            book = CalamineWorkbook.from_filelike(file)
+        names = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
+        if options.sheet and options.sheet not in book.sheet_names:
+            raise InputError(f"{origin.name} has no sheet {quote(options.sheet)}, only {listed(names)}.")
+        sheets = {
+            name: book.get_sheet_by_name(name) for name in ([options.sheet] if options.sheet else names)
+        }
+    except CalamineError as error:
+        raise InputError(
+            f"{origin.name} is not a workbook that can be read ({error}). Unpack it if it is a zip file."
+        ) from None
+    tops = {name: sheet.to_python(nrows=SEARCHED_ROWS) for name, sheet in sheets.items() if sheet.height}
+    if not tops:
+        raise InputError(f"{origin.name} has no rows.")
+    known = {name: min(2, known_names(_header(rows, options)[1], options)) for name, rows in tops.items()}
+    best = [name for name in known if known[name] == max(known.values())]
+    if len(best) > 1:
+        raise InputError(
+            f"The sheets {listed(best)} of {origin.name} could each hold the predictions. "
+            "Name one with the sheet option."
+        )
+    rows = sheets[best[0]].to_python()
+    position, header = _header(rows, options)
+    columns = list(zip(*rows[position + 1 :], strict=True)) or [()] * len(header)
+    return ArrowTable(origin, pa.table(list(map(_column, columns)), unique_names(header)))

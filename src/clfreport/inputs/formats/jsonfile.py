@@ -1,0 +1,89 @@
+"""JSON Lines, and JSON as records, as columns or as pandas saves it."""
+
+import io
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.json as arrow_json
+
+from clfreport.errors import InputError
+from clfreport.inputs.formats.memory import ArrowTable, flatten, from_columns
+from clfreport.inputs.formats.text import TextFile
+from clfreport.inputs.table import HEAD_ROWS, Table, Wanted
+
+BATCH_CHARACTERS = 1 << 25
+
+
+def _parse(text: str, name: str, first_line: int = 1) -> Any:
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        line = first_line + error.lineno - 1
+        raise InputError(
+            f"Line {line} of {name} is not valid JSON: {error.msg}. Correct that line."
+        ) from None
+
+
+def _from_records(records: list[Any], name: str) -> pa.Table:
+    if not all(isinstance(record, dict) for record in records):
+        raise InputError(f"{name} should hold one object a row, with the column names as its keys.")
+    keys = dict.fromkeys(key for record in records for key in record)
+    return from_columns({key: [record.get(key) for record in records] for key in keys})
+
+
+def _from_document(document: Any, name: str) -> pa.Table:
+    if isinstance(document, list):
+        return _from_records(document, name)
+    if {"columns", "data"} <= document.keys():
+        rows = (dict(zip(document["columns"], row, strict=False)) for row in document["data"])
+        return _from_records(list(rows), name)
+    lists = {key: value for key, value in document.items() if isinstance(value, list) and value}
+    records = [value for value in lists.values() if isinstance(value[0], dict)]
+    if len(records) == 1:
+        return _from_records(records[0], name)
+    if lists:
+        return from_columns(lists)
+    if not all(isinstance(value, dict) for value in document.values()):
+        return _from_records([document], name)
+    index = dict.fromkeys(key for value in document.values() for key in value)
+    if not all(key.isdigit() for key in index) and len(index) < len(document):  # keyed by row
+        return _from_records([{"id": key} | value for key, value in document.items()], name)
+    return from_columns({key: [value.get(row) for row in index] for key, value in document.items()})
+
+
+def _from_lines(text: str, name: str, first_line: int = 1) -> pa.Table:
+    with suppress(pa.ArrowInvalid):  # Arrow is fast, but takes only columns of one type
+        return flatten(arrow_json.read_json(io.BytesIO(text.encode())))
+    lines = enumerate(text.split("\n"), first_line)
+    return flatten(_from_records([_parse(line, name, at) for at, line in lines if line.strip()], name))
+
+
+class JsonLinesTable(Table):
+    def __init__(self, file: TextFile) -> None:
+        self._file = file
+        super().__init__(file.origin, _from_lines(file.start, file.origin.name)[:HEAD_ROWS], file.line_count)
+
+    def _read(self, wanted: Wanted) -> pa.Table:
+        return _from_lines(self._file.read()[0], self.origin.name)
+
+    def _batches(self, wanted: Wanted, rows: int) -> Iterator[pa.Table]:
+        line = 1
+        with self._file.lines() as file:
+            while lines := file.readlines(BATCH_CHARACTERS):
+                table = _from_lines("".join(lines).lstrip("\ufeff"), self.origin.name, line)
+                absent = pa.nulls(len(table))
+                yield pa.table(
+                    {name: table[name] if name in table.column_names else absent for name in wanted}
+                )
+                line += len(lines)
+
+
+def open_json(file: TextFile) -> Table:
+    first, _, rest = file.start.strip().partition("\n")
+    if first.startswith("{") and first.rstrip().endswith("}") and rest.lstrip().startswith("{"):
+        return JsonLinesTable(file)
+    name = file.origin.name
+    return ArrowTable(file.origin, _from_document(_parse(file.read()[0], name), name))

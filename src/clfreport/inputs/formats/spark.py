@@ -1,0 +1,76 @@
+"""A Spark DataFrame. Spark does the counting, and only its first rows and the counts are collected."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import pyarrow as pa
+from pyspark.errors import PySparkException
+from pyspark.ml.functions import vector_to_array
+from pyspark.ml.linalg import VectorUDT
+from pyspark.sql import functions as sql
+from pyspark.sql.types import StringType
+
+from clfreport.errors import InputError
+from clfreport.inputs import cells
+from clfreport.inputs.counting import TOP, Counter, Request, collect
+from clfreport.inputs.spelling import folded
+from clfreport.inputs.table import Origin, Table, Wanted, unique_names
+
+HEAD_ROWS = 200
+
+
+@contextmanager
+def _spark_errors() -> Iterator[None]:
+    try:
+        yield
+    except PySparkException as error:
+        if "CAST_INVALID_INPUT" not in str(error):
+            raise
+        raise InputError(f"A score, count or weight is not a number. {str(error).splitlines()[0]}") from None
+
+
+class SparkTable(Table, Counter):
+    def __init__(self, origin: Origin, frame: Any) -> None:
+        names = unique_names(frame.columns)
+        self._aliases = {name: f"c{position}" for position, name in enumerate(names)}
+        frame = frame.toDF(*self._aliases.values())
+        vectors = [field.name for field in frame.schema if isinstance(field.dataType, VectorUDT)]
+        self._frame = frame.withColumns({name: vector_to_array(sql.col(name)) for name in vectors})
+        super().__init__(origin, self._frame.limit(HEAD_ROWS).toArrow().rename_columns(names), 0)
+
+    def fits(self, numbers: int = 1) -> bool:
+        return False
+
+    def _read(self, wanted: Wanted) -> pa.Table:
+        raise NotImplementedError("Rows stay in Spark.")
+
+    def distinct(self, names: list[str]) -> dict[str, set[str]]:
+        tables = {name: self._frame.select(self._aliases[name]).distinct().toArrow() for name in names}
+        return {name: folded(cells.to_labels(table[0], name).present()) for name, table in tables.items()}
+
+    def _number(self, name: str, position: int | None) -> Any:
+        column = sql.col(self._aliases[name])
+        is_text = isinstance(self._frame.schema[self._aliases[name]].dataType, StringType)
+        if position is not None:
+            column = sql.get(sql.from_json(column, "array<double>") if is_text else column, position)
+        elif is_text:
+            missing = sql.lower(sql.trim(column)).isin(*cells.MISSING, *cells.MISSING_OR_CLASS)
+            column = sql.when(~missing, column)
+        return sql.nanvl(column.cast("double"), sql.lit(None))
+
+    def count(self, request: Request) -> pa.Table | None:
+        columns = {alias: sql.col(self._aliases[name]) for alias, name in request.keys.items()}
+        columns |= {alias: self._number(*source) for alias, source in request.numbers.items()}
+        if request.top_of:
+            scores = sql.array(*(self._number(*source) for source in request.top_of))
+            best = sql.array_position(scores, sql.array_max(scores)) - 1
+            columns[TOP] = sql.when(~sql.exists(scores, lambda score: score.isNull()), best)
+        frame = self._frame.select(*(column.alias(alias) for alias, column in columns.items()))
+        with _spark_errors():
+            if request.scores and not request.step:  # an estimate spares a shuffle of every row
+                cell = sql.struct(*request.keys, *request.scores)
+                if frame.agg(sql.approx_count_distinct(cell)).first()[0] > 1.2 * request.most_cells:
+                    return None
+            counted = collect(frame, request).limit(request.most_cells + 1).toArrow()
+        return counted if len(counted) <= request.most_cells else None

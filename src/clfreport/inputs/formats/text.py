@@ -1,0 +1,52 @@
+"""A text file, possibly compressed: its encoding, its first lines and its size."""
+
+import io
+
+import pyarrow as pa
+from bs4.dammit import UnicodeDammit
+
+from clfreport.errors import InputError
+from clfreport.inputs.limits import MAX_ROW_BYTES
+from clfreport.inputs.table import Origin
+
+COMPRESSIONS = {b"\x1f\x8b": "gzip", b"BZh": "bz2", b"\x28\xb5\x2f\xfd": "zstd"}
+START_BYTES, START_LINES = 1 << 17, 100
+
+
+def decode(data: bytes) -> tuple[str, str]:
+    """The text and its encoding."""
+    found = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252", "latin-1"])
+    return found.unicode_markup or "", found.original_encoding or "utf-8"
+
+
+class TextFile:
+    def __init__(self, origin: Origin, magic: bytes) -> None:
+        self.origin = origin
+        self._compression = next(
+            (name for mark, name in COMPRESSIONS.items() if magic.startswith(mark)), None
+        )
+        with pa.OSFile(str(origin.path)) as raw, pa.input_stream(raw, self._compression) as stream:
+            data = b""
+            while (more := stream.read(max(START_BYTES, len(data)))) and len(data) < MAX_ROW_BYTES:
+                data += more
+                if len(data) >= START_BYTES and max(map(data.count, (b"\n", b"\r"))) > START_LINES:
+                    break
+            self.is_whole = not more
+            self.line_count = max(map(data.count, (b"\n", b"\r"))) * raw.size() // max(1, raw.tell())
+        if not self.is_whole and (end := max(map(data.rfind, (b"\n", b"\r")))) > 0:
+            data = data[: end + end % 2]  # whole lines, and whole UTF-16 units
+        self.start, self.encoding = decode(data)
+        if "\0" in self.start[:200]:
+            raise InputError(
+                f"{origin.name} is not in a known format. Save it as CSV, Excel, Parquet, Feather or JSON."
+            )
+
+    def open(self) -> pa.NativeFile:
+        return pa.input_stream(str(self.origin.path), self._compression)
+
+    def lines(self) -> io.TextIOWrapper:
+        return io.TextIOWrapper(self.open(), self.encoding, errors="replace")
+
+    def read(self) -> tuple[str, str]:
+        with self.open() as stream:
+            return decode(stream.read())

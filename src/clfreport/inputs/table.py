@@ -1,0 +1,142 @@
+"""What the rest of the input layer sees of any source of rows."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cache
+from pathlib import Path
+
+import pyarrow as pa
+from tqdm import tqdm
+
+from clfreport.arrays import Floats
+from clfreport.errors import InputError, listed, quote, suggestion
+from clfreport.inputs import cells
+from clfreport.inputs.conventions import squash
+from clfreport.inputs.limits import MAX_COLUMNS, check_limit
+from clfreport.inputs.spelling import folded
+
+HEAD_ROWS = 2_000
+BATCH_VALUES = 6_000_000
+# Rows are held in memory while this estimate of the working space stays under the budget.
+MEMORY_BUDGET = 2_000_000_000
+BYTES_PER_ROW, BYTES_PER_NUMBER = 40, 10
+
+
+class Kind(Enum):
+    """How to read a column of a format that has no types of its own."""
+
+    LABEL = auto()
+    NUMBER = auto()
+    TEXT = auto()
+
+
+Wanted = dict[str, Kind]
+
+
+@dataclass(frozen=True)
+class Origin:
+    name: str
+    path: Path | None = None
+
+
+class Table(ABC):
+    """A look at the first rows, and whole columns on request."""
+
+    def __init__(self, origin: Origin, head: pa.Table, rows: int) -> None:
+        """`rows` may be an estimate."""
+        check_columns(head.num_columns)
+        self.origin, self.head, self.rows = origin, head, rows
+        self.names: list[str] = head.column_names
+        self._columns: dict[tuple[str, Kind], pa.ChunkedArray] = {}
+        self.head_labels: Callable[[str], set[str]] = cache(self._head_labels)
+        self.head_numbers: Callable[[str], Floats | None] = cache(self._head_numbers)
+
+    @abstractmethod
+    def _read(self, wanted: Wanted) -> pa.Table: ...
+
+    def _batches(self, wanted: Wanted, rows: int) -> Iterator[pa.Table]:
+        whole = self._read(wanted)
+        return (whole.slice(start, rows) for start in range(0, len(whole), rows))
+
+    def batches(self, wanted: Wanted, width: int = 0) -> Iterator[pa.Table]:
+        """The rows in pieces, with a progress bar. `width` counts the numbers inside list cells."""
+        label = f"Reading {self.origin.name}"
+        with tqdm(desc=label, total=self.rows, unit=" rows", unit_scale=True, delay=1, leave=False) as bar:
+            for batch in self._batches(wanted, BATCH_VALUES // max(3, len(wanted), width)):
+                yield batch
+                bar.update(len(batch))
+
+    def fits(self, numbers: int = 1) -> bool:
+        return self.rows * (BYTES_PER_ROW + BYTES_PER_NUMBER * numbers) <= MEMORY_BUDGET
+
+    def fetch(self, wanted: Wanted) -> None:
+        """Read columns in one pass, for `take` to hand out."""
+        new = {name: kind for name, kind in wanted.items() if (name, kind) not in self._columns}
+        if new:
+            table = self._read(new)
+            self._columns |= {(name, kind): table[name] for name, kind in new.items()}
+
+    def take(self, name: str, kind: Kind) -> pa.ChunkedArray:
+        """A whole column, which the table then lets go of."""
+        self.fetch({name: kind})
+        return self._columns.pop((name, kind))
+
+    def distinct(self, names: list[str]) -> dict[str, set[str]]:
+        """The folded labels of whole columns. The head of a sorted file does not show them all."""
+        wanted = dict.fromkeys(names, Kind.LABEL)
+        found: dict[str, set[str]] = {name: set() for name in names}
+        if self.fits():
+            self.fetch(wanted)
+        whole = [{name: self._columns.get((name, Kind.LABEL)) for name in names}]
+        for batch in whole if self.fits() or not names else self.batches(wanted):
+            for name in names:
+                found[name] |= folded(cells.to_labels(batch[name], name).present())
+        return found
+
+    def _head_labels(self, name: str) -> set[str]:
+        column = self.head[name]
+        return set() if pa.types.is_nested(column.type) else folded(cells.to_labels(column, name).present())
+
+    def _head_numbers(self, name: str) -> Floats | None:
+        try:
+            return cells.to_numbers(self.head[name], name)
+        except (InputError, pa.ArrowException):
+            return None
+
+    def find(self, name: str) -> str | None:
+        """The column that a user means, whatever its case and spacing."""
+        if name in self.names:
+            return name
+        alike = [column for column in self.names if squash(column) == squash(name)]
+        return alike[0] if len(alike) == 1 else None
+
+    def column(self, name: str, option: str) -> str:
+        if (found := self.find(name)) is None:
+            raise InputError(
+                f"The {option} option names {quote(name)}, but {self.origin.name} has no such column."
+                f"{suggestion(name, self.names)} Its columns are {listed(self.names)}."
+            )
+        return found
+
+    def columns(self, names: Iterable[str], option: str) -> list[str]:
+        """Like `column`, where one text may list several names with commas."""
+        parts = (part for name in names for part in ([name] if self.find(name) else name.split(",")))
+        return list(dict.fromkeys(self.column(part.strip(), option) for part in parts))
+
+
+def check_columns(count: int) -> None:
+    check_limit(count, MAX_COLUMNS, "columns", "Save only the truth and the predictions.")
+
+
+def unique_names(names: Iterable[object]) -> list[str]:
+    """Trimmed, with repeats numbered as pandas does: y, y.1."""
+    result: dict[str, None] = {}
+    for position, raw in enumerate(names):
+        name = base = str(raw).strip() or f"Unnamed: {position}"
+        repeat = 0
+        while name in result:
+            name = f"{base}.{(repeat := repeat + 1)}"
+        result[name] = None
+    return list(result)

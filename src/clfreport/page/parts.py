@@ -1,0 +1,132 @@
+"""A section and its parts. Their text is always escaped, so users' words stay words."""
+
+import base64
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from clfreport.page import render
+from clfreport.plots import style
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    note: str = ""  # smaller, under the text
+    tone: str = ""  # good, bad or faint
+
+
+@dataclass(frozen=True)
+class Table:
+    caption: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str | Cell]]
+    prose: bool = False  # words rather than numbers, so aligned left
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str  # the finding
+    description: str  # what is drawn, for readers who cannot see it
+    draw: Callable[["Axes"], object]
+    layout: style.Layout
+
+    @cached_property
+    def figure(self) -> "Figure":
+        return style.make_figure(self.title, self.layout, self.draw)
+
+    @property
+    def source(self) -> str:
+        """As an image, so that its ids and styles cannot clash with the page's."""
+        return "data:image/svg+xml;base64," + base64.b64encode(style.to_svg(self.figure).encode()).decode()
+
+
+@dataclass(frozen=True)
+class Point:
+    heading: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Beside:
+    """A chart with its explanation, side by side where there is room."""
+
+    chart: Chart
+    parts: Sequence["Part"]
+
+
+@dataclass(frozen=True)
+class Fold:
+    summary: str
+    parts: Sequence["Part"]
+
+
+@dataclass(frozen=True)
+class Custom:
+    """A macro of parts.html.j2, with its arguments."""
+
+    macro: str
+    arguments: dict[str, Any]
+
+
+Part = str | Table | Point | Beside | Fold | Custom
+
+
+def _charts(parts: Sequence[Part]) -> Iterator[Chart]:
+    for part in parts:
+        if isinstance(part, Beside):
+            yield part.chart
+        if isinstance(part, Beside | Fold):
+            yield from _charts(part.parts)
+
+
+@dataclass(frozen=True)
+class Content:
+    lead: str
+    parts: Sequence[Part]
+    data: Callable[[], Any] = dict  # what a DataFrame is made from
+
+
+@dataclass(frozen=True, repr=False)
+class Section:
+    """One topic of a report. It shows itself in Jupyter."""
+
+    key: str
+    title: str
+    content: Content
+    skipped: str | None = None  # why it has nothing to show
+    quiet: bool = False  # a skipped section that the page leaves to the methods to mention
+    evaluation: Any = field(default=None, compare=False)
+
+    @property
+    def frame(self) -> "pd.DataFrame":
+        """The numbers behind the section."""
+        import pandas as pd
+
+        return pd.DataFrame(self.content.data())
+
+    @property
+    def figures(self) -> list["Figure"]:
+        """Every figure. Edits to them show when the section is next shown or added."""
+        return [chart.figure for chart in _charts(self.content.parts)]
+
+    @property
+    def figure(self) -> "Figure | None":
+        """The leading figure, if the section has one."""
+        return next((chart.figure for chart in _charts(self.content.parts)), None)
+
+    def fragment(self) -> render.Fragment:
+        return render.Fragment(render.section(self), self.key, self.title, self.quiet)
+
+    def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, Any], dict[str, Any]]:
+        data, metadata = self.fragment().bundle()
+        return data | {"text/plain": repr(self)}, metadata
+
+    def __repr__(self) -> str:
+        return f"{self.title}: {self.content.lead}"

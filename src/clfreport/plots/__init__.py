@@ -1,0 +1,1 @@
+"""Draw a result on an `ax`. Nothing here computes a statistic."""

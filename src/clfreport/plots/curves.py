@@ -1,0 +1,117 @@
+"""The ROC curve and the F1 contour."""
+
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from clfreport.arrays import Floats
+from clfreport.plots import style
+from clfreport.plots.style import AMBER, BLUE, INK, MUTED
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+F1_LEVELS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
+Point = tuple[float, float]
+
+
+class Curve(NamedTuple):
+    label: str
+    x: Floats | None  # None for a model that has labels but no scores
+    y: Floats | None
+    point: Point | None = None  # at the threshold in use
+
+
+def _draw_curves(ax: "Axes", curves: list[Curve], point_label: str, **line: Any) -> list[tuple[Any, str]]:
+    """A lone curve's point gets a legend entry of its own; among several, a point has its curve's colour."""
+    entries = []
+    for position, curve in enumerate(curves):
+        look = style.series(position) | ({"linewidth": 1.6} if len(curves) > 2 else {})
+        if curve.x is not None and curve.y is not None:
+            entries.append((ax.plot(curve.x, curve.y, zorder=3, gid="curve", **look, **line)[0], curve.label))
+        if curve.point:
+            marker = style.dot(ax, *curve.point, INK if len(curves) == 1 else look["color"])
+            marker.set_gid("in-use")
+            if len(curves) == 1 or curve.x is None:
+                entries.append((marker, point_label if len(curves) == 1 else curve.label))
+    return entries
+
+
+def roc(ax: "Axes", curves: list[Curve], point_label: str) -> None:
+    (chance,) = ax.plot([0, 1], [0, 1], **style.REFERENCE)
+    if len(curves) == 1 and curves[0].x is not None:
+        ax.fill_between(curves[0].x, curves[0].y, color=BLUE, alpha=0.07, linewidth=0)  # type: ignore[arg-type]
+    entries = _draw_curves(ax, curves, point_label)
+    style.share_axis(ax, "x")
+    style.share_axis(ax, "y")
+    style.label_axes(ax, "Negatives flagged (false-positive rate)", "Positives caught (recall)")
+    style.legend(ax, [*entries, (chance, "Chance (AUC 0.5)")])
+
+
+def _f1_levels(ax: "Axes", low: float) -> None:
+    """Precision is F·R / (2R − F) along each line, which is labelled where it leaves the plot."""
+    levels = [1 - (1 - level) * (1 - low) for level in F1_LEVELS]
+    for level in levels:
+        recall = level / 2 + np.geomspace(level / (2 - level) - level / 2, 1 - level / 2, 40)
+        precision = level * recall / (2 * recall - level)
+        ax.fill(np.append(recall, 1), np.append(precision, 1), color=BLUE, alpha=0.028, linewidth=0)
+        ax.plot(recall, precision, color="#a9b7c9", linewidth=0.8, gid=f"f1-{level:.3g}")
+        if precision[-1] >= low:
+            ax.text(1 + 0.025 * (1 - low), precision[-1], f"{level:.3g}", va="center", size=9, color=MUTED)
+    ax.text(1 + 0.025 * (1 - low), 1, "F1", va="center", size=9.5, weight="bold", color=MUTED)
+    ticks = np.linspace(low, 1, 5 if low == 0 else 6)
+    for set_ticks, set_limits in ((ax.set_xticks, ax.set_xlim), (ax.set_yticks, ax.set_ylim)):
+        set_ticks(ticks, [f"{tick:.0%}" for tick in ticks])
+        set_limits(low - 0.012 * (1 - low), 1 + 0.012 * (1 - low))
+    style.label_axes(ax, "Recall: positives caught", "Precision: alerts that are right")
+
+
+def f1_contour(ax: "Axes", curves: list[Curve], point_label: str, best: tuple[Point, str] | None) -> None:
+    _f1_levels(ax, 0)
+    entries = _draw_curves(ax, curves, point_label, drawstyle="steps-pre")
+    if best:
+        marker = style.dot(ax, *best[0], AMBER, "*", 17)
+        marker.set(gid="best", zorder=4)
+        entries.append((marker, best[1]))
+    if entries:
+        style.legend(ax, entries, columns=1 if len(curves) == 1 else 2)
+
+
+def f1_classes(ax: "Axes", recall: Floats, precision: Floats, labels: dict[int, str]) -> None:
+    """One point a class. `labels` names some of them, by position, in order of importance."""
+    lowest = min(recall.min(), precision.min())
+    low = next(edge for edge in (0.9, 0.8, 0.5, 0.0) if lowest >= edge + 0.01 or not edge)
+    _f1_levels(ax, low)
+    crowded = len(recall) > 30
+    points = style.dot(ax, recall, precision, BLUE, size=4.5 if crowded else 8)
+    points.set(gid="classes", mew=0 if crowded else 1, alpha=0.55 if crowded else 1)
+    spots = (np.column_stack([recall, precision]) - low) / (1 - low)
+    taken = [(x - 0.012, y - 0.012, x + 0.012, y + 0.012) for x, y in ([] if crowded else spots)]
+    for position, label in labels.items():
+        x, y = _free_place(spots[position], 0.021 * len(label) + 0.012, taken)
+        far = np.hypot(x - spots[position, 0], y - spots[position, 1]) > 0.04 + 0.011 * len(label)
+        ax.annotate(
+            label,
+            (recall[position], precision[position]),
+            (low + x * (1 - low), low + y * (1 - low)),
+            ha="center",
+            va="center",
+            size=9.5,
+            arrowprops={"arrowstyle": "-", "color": MUTED, "linewidth": 0.6, "shrinkA": 0} if far else None,
+        )
+    ax.set(xlabel="Recall: its cases that are found", ylabel="Precision: its predictions that are right")
+
+
+def _free_place(spot: Floats, width: float, taken: list[tuple[float, float, float, float]]) -> Point:
+    """The nearest centre, in shares of the plot, where a label covers no point and no other label."""
+    half_x, half_y = width / 2, 0.027
+    for reach in np.arange(0.02, 0.9, 0.03):
+        for angle in np.radians([180, 0, 90, 270, 135, 225, 45, 315, 200, 250]):
+            x = spot[0] + np.cos(angle) * (reach + half_x)
+            y = spot[1] + np.sin(angle) * (reach + half_y)
+            box = (x - half_x, y - half_y, x + half_x, y + half_y)
+            clear = all(box[0] > o[2] or box[2] < o[0] or box[1] > o[3] or box[3] < o[1] for o in taken)
+            if clear and min(box) >= 0 and box[2] <= 1.01 and box[3] <= 1.06:
+                taken.append(box)
+                return x, y
+    return spot[0], spot[1]

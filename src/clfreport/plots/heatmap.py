@@ -1,0 +1,90 @@
+"""Confusion matrices, as seaborn heatmaps."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from clfreport import wording
+from clfreport.arrays import Floats
+from clfreport.plots.style import GREEN, INK, MUTED, RED
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+CELL_NAMES = (
+    (("Caught", "true positive (TP)"), ("Missed", "FN, Type II error")),
+    (("False alarm", "FP, Type I error"), ("Rightly cleared", "true negative (TN)")),
+)
+LEAST_TINT = 0.1  # so that a cell with a few cases differs from an empty one
+DARK = 0.8
+
+
+def _shade(ax: "Axes", counts: Floats, lines: float) -> Floats:
+    """Shade each cell by its share of its row: green on the diagonal, red off it."""
+    import seaborn as sns
+    from matplotlib.colors import LinearSegmentedColormap
+
+    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1e-300)
+    tints: Floats = np.where(counts > 0, LEAST_TINT + (1 - LEAST_TINT) * shares, 0)
+    sns.heatmap(
+        np.where(np.eye(*counts.shape), tints, -tints),
+        ax=ax,
+        cmap=LinearSegmentedColormap.from_list("verdict", [RED, "#f7f8fa", GREEN], 255),
+        vmin=-1,
+        vmax=1,
+        cbar=False,
+        linewidths=lines,
+        xticklabels=False,
+        yticklabels=False,
+    )
+    ax.xaxis.tick_top()
+    ax.xaxis.set_label_position("top")
+    ax.tick_params(length=0, labelcolor=INK)
+    return tints
+
+
+def _write(ax: "Axes", x: float, y: float, text: str, **style: Any) -> None:
+    ax.text(x, y, text, **({"ha": "center", "va": "center"} | style))
+
+
+def binary_heatmap(ax: "Axes", counts: Floats, names: list[str], margins: list[tuple[str, str]]) -> None:
+    """The positive class comes first. `margins` are recall, specificity, precision and NPV as (name, value)."""
+    tints = _shade(ax, counts, lines=3)
+    for (row, column), count in np.ndenumerate(counts):
+        colour = "white" if tints[row, column] > DARK else INK
+        plain, technical = CELL_NAMES[row][column]
+        size = 19 if count < 1e8 else 14
+        _write(ax, column + 0.5, row + 0.32, wording.count(count), size=size, weight="bold", color=colour)
+        _write(ax, column + 0.5, row + 0.58, plain, weight="bold", color=colour)
+        _write(ax, column + 0.5, row + 0.75, technical, size=10, color=colour)
+    ax.set_xticks([0.5, 1.5], [wording.short(name, 19) for name in names])
+    ax.set_yticks([0.5, 1.5], [wording.short(name, 15) for name in names], rotation=90, va="center")
+    ax.set_xlabel("The model said", color=MUTED)
+    ax.set_ylabel("The truth", color=MUTED)
+    places = ((2.3, 0.5), (2.3, 1.5), (0.5, 2.22), (1.5, 2.22))
+    for (x, y), (name, value) in zip(places, margins, strict=True):
+        _write(ax, x, y - 0.09, name, color=MUTED)
+        _write(ax, x, y + 0.08, value, weight="bold", size=12 if len(value) < 8 else 10)
+
+
+def _brief(count: float) -> str:
+    scale, suffix = next((pair for pair in ((1e9, "B"), (1e6, "M"), (1e3, "k")) if count >= pair[0]), (1, ""))
+    return f"{count / scale:.{int(count < 9.95 * scale)}f}{suffix}" if suffix else wording.count(count)
+
+
+def class_heatmap(ax: "Axes", counts: Floats, rows: list[str], columns: list[str], upright: bool) -> None:
+    """There may be one more column than rows, for the classes that are not shown."""
+    tints = _shade(ax, counts, lines=1)
+    room = 44 // len(columns)  # characters that a cell can hold
+    size = 12 if len(columns) <= 5 else 10 if len(columns) <= 12 else 7.5
+    for (row, column), count in np.ndenumerate(counts):
+        if count or len(columns) <= 6:
+            text = wording.count(count)
+            text = text if len(text) <= max(3, room - 2) else _brief(count)
+            colour = "white" if tints[row, column] > DARK else INK
+            _write(ax, column + 0.5, row + 0.52, text, size=size - (len(text) > room) * 1.5, color=colour)
+    labels = {"size": 10 if len(columns) <= 14 else 9}
+    ax.set_xticks(np.arange(len(columns)) + 0.5, columns, rotation=90 if upright else 0, **labels)
+    ax.set_yticks(np.arange(len(rows)) + 0.5, rows, rotation=0, **labels)
+    ax.set_xlabel("The model said", color=MUTED)
+    ax.set_ylabel("The truth", color=MUTED)

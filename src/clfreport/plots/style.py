@@ -1,0 +1,169 @@
+"""The look of every figure, applied only while it is drawn or saved."""
+
+import io
+import re
+import textwrap
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from clfreport import wording
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+INK, MUTED, FAINT, GRID = "#1c2430", "#566070", "#98a1ae", "#e8ebef"
+BLUE, GREEN, RED, AMBER = "#1f5fa8", "#0d8071", "#c63d1f", "#b87400"
+# Okabe and Ito's colours, told apart by dashes too.
+COLOURS = (BLUE, "#d55e00", "#009e73", "#cc79a7", "#c99700", "#3a3f47", "#56b4e9", "#7b4ea3")
+DASHES: tuple[Any, ...] = ("-", (0, (5, 1.5)), (0, (1.2, 1.2)), (0, (6, 1.5, 1.2, 1.5)))
+REFERENCE: dict[str, Any] = {"color": FAINT, "linewidth": 1.1, "linestyle": (0, (4, 3))}
+WIDTH, TITLE_CHARACTERS, LEGEND_ROW = 5.2, 52, 0.21
+
+STYLE = {
+    "font.family": "DejaVu Sans",
+    "font.size": 10.5,
+    "text.color": INK,
+    "text.parse_math": False,
+    "text.hinting": "none",
+    "axes.edgecolor": FAINT,
+    "axes.labelcolor": INK,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "grid.color": GRID,
+    "xtick.color": MUTED,
+    "ytick.color": MUTED,
+    "xtick.major.size": 0,
+    "ytick.major.size": 0,
+    "xtick.major.pad": 5,
+    "ytick.major.pad": 5,
+    "lines.linewidth": 2,
+    "lines.solid_joinstyle": "round",
+    "svg.fonttype": "none",
+    "svg.hashsalt": "clfreport",
+}
+
+
+class Layout(NamedTuple):
+    """Inches. Fixed margins spare matplotlib's layout pass, which draws each figure twice."""
+
+    height: float = 3.3
+    left: float = 0.8
+    right: float = 0.3
+    bottom: float = 0.6
+    top: float = 0.1
+    legend_rows: int = 0
+
+
+@contextmanager
+def styled() -> Iterator[None]:
+    import matplotlib.style
+
+    with matplotlib.style.context(["default", STYLE]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")  # browsers draw them
+        yield
+
+
+def make_figure(title: str, layout: Layout, draw: Callable[["Axes"], object]) -> "Figure":
+    from matplotlib.figure import Figure
+
+    lines = textwrap.wrap(wording.short(title, 200), TITLE_CHARACTERS)
+    bottom = layout.bottom + LEGEND_ROW * layout.legend_rows + 0.08 * bool(layout.legend_rows)
+    above = layout.top + 0.2 * len(lines) + 0.14
+    height = bottom + layout.height + above
+    with styled():
+        figure = Figure((WIDTH, height))
+        box = (
+            layout.left / WIDTH,
+            bottom / height,
+            1 - (layout.left + layout.right) / WIDTH,
+            layout.height / height,
+        )
+        ax = figure.add_axes(box)
+        figure.suptitle("\n".join(lines), x=0.015, y=1 - 0.06 / height, ha="left", size=11.5, weight="bold")
+        ax.set_title("", y=1)  # a fixed place, which matplotlib then need not search for
+        draw(ax)
+    return figure
+
+
+def to_svg(figure: "Figure") -> str:
+    out = io.StringIO()
+    with styled():
+        figure.savefig(out, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
+    # Text is measured in DejaVu Sans, which is wider than these, so it cannot overflow.
+    svg = out.getvalue().replace("'DejaVu Sans'", "Helvetica,Arial,sans-serif")
+    svg = re.sub(
+        r' d="[^"]*"', lambda path: re.sub(r"(\.\d)\d+|\s*\n\s*", r"\1", path[0]), svg[svg.index("<svg") :]
+    )
+    return re.sub(r">\s*\n\s*<", "><", svg)
+
+
+def series(position: int) -> dict[str, Any]:
+    return {"color": COLOURS[position % len(COLOURS)], "linestyle": DASHES[position % len(DASHES)]}
+
+
+def legend(ax: "Axes", entries: list[tuple[Any, str]], columns: int = 2) -> None:
+    """Under the plot. Labels are passed outright, or matplotlib would drop those that start with _."""
+    figure: Any = ax.figure
+    options = {
+        "frameon": False,
+        "fontsize": 10,
+        "borderaxespad": 0.2,
+        "labelspacing": 0.42,
+        "columnspacing": 1.2,
+    }
+    found = figure.legend(
+        [artist for artist, _ in entries], ["-"] * len(entries), loc="lower left", ncols=columns, **options
+    )
+    for text, (_, label) in zip(found.get_texts(), entries, strict=True):
+        text.set_text(label)
+
+
+def label_axes(ax: "Axes", x: str, y: str) -> None:
+    box, (width, height) = ax.get_position(), ax.figure.get_size_inches()  # type: ignore[union-attr]
+    ax.set_xlabel(x)
+    ax.set_ylabel(y)
+    ax.xaxis.set_label_coords(0.5, -0.32 / (box.height * height))
+    ax.yaxis.set_label_coords(-0.56 / (box.width * width), 0.5)
+
+
+def _root(values: Any) -> Any:
+    return np.sign(values) * np.sqrt(np.abs(values))
+
+
+def share_axis(ax: "Axes", which: str, stretched: bool = False, top: float = 1) -> None:
+    """An axis of percentages. A stretched one has a square-root scale, which gives small shares room."""
+    ticks = [0, 0.01, 0.05, 0.1, 0.25, 0.5, 1] if stretched else [0, 0.25, 0.5, 0.75, 1]
+    if top < 1:
+        ticks = [
+            top * share
+            for share in ([0, 0.01, 0.1, 0.25, 0.5, 1] if stretched else [0, 0.2, 0.4, 0.6, 0.8, 1])
+        ]
+    if stretched:
+        getattr(ax, f"set_{which}scale")("function", functions=(_root, lambda root: root * np.abs(root)))
+    getattr(ax, f"set_{which}ticks")(ticks, [f"{tick * 100:.3g}%" for tick in ticks])
+    getattr(ax, f"set_{which}lim")((-0.0003 * top, 1.03 * top) if stretched else (-0.015 * top, 1.015 * top))
+    ax.grid(True, axis=which)  # type: ignore[arg-type]
+
+
+def number_axis(ax: "Axes", which: str) -> None:
+    axis = getattr(ax, f"{which}axis")
+    ax.locator_params(which, nbins=5)  # type: ignore[arg-type]
+    axis.set_major_formatter(lambda value, _: _compact(value))
+    ax.grid(True, axis=which)  # type: ignore[arg-type]
+
+
+def _compact(value: float) -> str:
+    scale, suffix = next(
+        (pair for pair in ((1e9, "B"), (1e6, "M"), (1e3, "k")) if abs(value) >= 2 * pair[0]), (1, "")
+    )
+    return f"{value / scale:z.6g}{suffix}".replace("-", "−")
+
+
+def dot(ax: "Axes", x: Any, y: Any, colour: str = INK, marker: str = "o", size: float = 8.5) -> Any:
+    return ax.plot(x, y, marker, color=colour, ms=size, mec="white", mew=1.2, zorder=5, clip_on=False)[0]

@@ -1,0 +1,149 @@
+"""An ordered set of sections and notes, saved as one page."""
+
+import json
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from clfreport.cell_runs import Run, kernel_cells
+from clfreport.errors import InputError
+from clfreport.output import PathLike, default_html_path, write_files
+from clfreport.page import render
+from clfreport.page.parts import Section
+
+
+@dataclass(frozen=True)
+class _Entry:
+    fragment: render.Fragment
+    evaluation: Any
+    run: Run | None
+
+    def same_as(self, other: "_Entry") -> bool:
+        if self.run != other.run or self.evaluation is not other.evaluation:
+            return False
+        return self.fragment.key == other.fragment.key if self.evaluation else self.fragment == other.fragment
+
+
+def _fragment(item: Any) -> render.Fragment:
+    if isinstance(item, Section):
+        return item.fragment()
+    from clfreport.page import foreign
+
+    if isinstance(item, str):
+        return foreign.from_markdown(item)
+    if hasattr(item, "to_html") and hasattr(item, "data"):  # a pandas Styler, whose own HTML is not escaped
+        item = item.data
+    if hasattr(item, "iloc") or hasattr(item, "to_pandas"):
+        return foreign.from_frame(item)
+    if hasattr(figure := item if hasattr(item, "get_suptitle") else getattr(item, "figure", None), "savefig"):
+        fragment = foreign.from_figure(figure)
+        if kernel_cells() and "matplotlib.pyplot" in sys.modules:
+            sys.modules["matplotlib.pyplot"].close(figure)  # or the notebook would show it twice
+        return fragment
+    raise InputError(
+        f"A report takes a section, Markdown text, a figure or a DataFrame, not a {type(item).__name__}."
+    )
+
+
+def _display(data: dict[str, Any], metadata: dict[str, Any]) -> None:
+    if kernel_cells():
+        from IPython.display import display
+
+        display(data, metadata=metadata, raw=True)
+
+
+class Report:
+    """Keeps what is added to it, in order. In a notebook, running a cell again replaces what it added."""
+
+    def __init__(self, title: str | None = None, items: Iterable[Any] = ()) -> None:
+        self._title = title
+        self._entries = [_Entry(_fragment(item), getattr(item, "evaluation", None), None) for item in items]
+        kernel_cells()  # from here on, follow which cells run
+
+    def add(self, item: Any) -> None:
+        """Show and keep a section, Markdown text, a matplotlib figure or a DataFrame."""
+        cells = kernel_cells()
+        entry = _Entry(
+            _fragment(item), item.evaluation if isinstance(item, Section) else None, cells and cells.current
+        )
+        same = [at for at, other in enumerate(self._entries) if other.same_as(entry)]
+        if same:
+            self._entries[same[0]] = entry
+        else:
+            siblings = [
+                at
+                for at, other in enumerate(self._entries)
+                if entry.run and other.run and other.run.cell == entry.run.cell
+            ]
+            self._entries.insert(siblings[-1] + 1 if siblings else len(self._entries), entry)
+        self._entries = [
+            e
+            for e in self._entries
+            if not (cells and e.run and entry.run and e.run.cell == entry.run.cell and e.run != entry.run)
+        ]
+        data, metadata = entry.fragment.bundle(report_title=self.title)
+        _display(
+            data | {"text/plain": repr(item) if isinstance(item, Section) else "Added to the report."},
+            metadata,
+        )
+
+    def _standing(self) -> list[_Entry]:
+        if not (cells := kernel_cells()):
+            return self._entries
+        entries = [entry for entry in self._entries if entry.run is None or cells.stands(entry.run)]
+        order, places, place = {cell: at for at, cell in enumerate(cells.saved_order())}, [], -1
+        for entry in entries:  # a cell that is not saved yet stays after the one added before it
+            places.append(place := order.get(entry.run.cell, place) if entry.run else place)
+        return [entries[at] for at in sorted(range(len(entries)), key=places.__getitem__)]
+
+    @property
+    def _evaluations(self) -> list[Any]:
+        return [entry.evaluation for entry in self._entries if entry.evaluation]
+
+    @property
+    def title(self) -> str:
+        """As given here or to `evaluate`, or else named after the input."""
+        first = next(iter(self._evaluations), None)
+        if given := self._title or (first and first.title):
+            return str(given)
+        return (
+            f"{render.DEFAULT_TITLE}: {first.paths[0].name}"
+            if first and len(first.paths) == 1
+            else render.DEFAULT_TITLE
+        )
+
+    @title.setter
+    def title(self, title: str | None) -> None:
+        self._title = title
+
+    def to_html(self) -> str:
+        return render.page(self.title, [entry.fragment for entry in self._standing()])
+
+    def save(self, html_path: PathLike | None = None, json_path: PathLike | None = None) -> Path:
+        """Write the page; by default x.csv gives x.report.html in the current folder.
+
+        `json_path` also gets the results of the first section's evaluation.
+        """
+        standing = self._standing()
+        first = next((entry.evaluation for entry in standing if entry.evaluation), None)
+        if not standing or (json_path and not first):
+            raise InputError("The report has no sections yet. Run the cells that add them, then save again.")
+        target = (
+            Path(str(html_path)).expanduser()
+            if html_path
+            else default_html_path(first.paths[0] if first and first.paths else None)
+        )
+        texts = [(target, self.to_html())]
+        if json_path and first:
+            texts.append(
+                (
+                    Path(str(json_path)).expanduser(),
+                    json.dumps(first.to_dict(), ensure_ascii=False, allow_nan=False) + "\n",
+                )
+            )
+        write_files(texts, [path for evaluation in self._evaluations for path in evaluation.paths])
+        saved = {"saved": [str(path) for path, _ in texts], "verdict": repr(first) if first else ""}
+        _display({"text/plain": f"Saved {' and '.join(saved['saved'])}"}, {render.METADATA_KEY: saved})
+        return target

@@ -1,0 +1,1 @@
+"""The statistics of each model, pair and segment, computed on first use and then kept."""

@@ -1,0 +1,81 @@
+"""The `require` option: conditions on metrics."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from clfreport.errors import InputError, listed, quote, suggestion
+from clfreport.inputs.spelling import Matcher
+from clfreport.inputs.where import ORDERS
+from clfreport.results.model import ModelResult
+from clfreport.stats.estimate import Estimate
+from clfreport.stats.metrics import BINARY, MULTICLASS, PER_CLASS
+
+_CONDITION = re.compile(
+    r"(?P<metric>\w+?)(\[(?P<of>.+)\])?([._](?P<part>low|high))?\s*"
+    r"(?P<relation>>=|<=|>|<)\s*(?P<bound>[-+]?\d*\.?\d+)\s*(?P<percent>%?)"
+)
+
+
+@dataclass(frozen=True)
+class Requirement:
+    text: str
+    metric: str
+    of: str | None  # a class
+    part: str  # value, low or high
+    relation: str
+    bound: float
+
+    @classmethod
+    def parse(cls, text: str) -> "Requirement":
+        if not (found := _CONDITION.fullmatch(text)):
+            raise InputError(
+                f"The require option takes conditions such as recall>=0.8 or recall.low>=0.8, not {quote(text)}."
+            )
+        metric, known = found["metric"].lower(), BINARY | MULTICLASS
+        if metric not in known:
+            raise InputError(
+                f"The require option names no known metric: {quote(metric)}.{suggestion(metric, known)}"
+            )
+        bound = float(found["bound"]) / (100 if found["percent"] else 1)
+        if known[metric].is_share and bound > 1:
+            raise InputError(f"The require option {quote(text)} needs a share, such as 0.8 or 80%.")
+        return cls(text, metric, found["of"], found["part"] or "value", found["relation"], bound)
+
+    def estimate(self, model: ModelResult) -> Estimate:
+        known = model.metrics if self.of is None else PER_CLASS
+        if self.metric not in known:
+            raise InputError(
+                f"The require option {quote(self.text)} does not fit this task. Use {listed(known, 30)}."
+            )
+        if self.of is None:
+            return model[self.metric]
+        if (name := Matcher(model.classes)(self.of)) is None:
+            raise InputError(f"The require option {quote(self.text)} names none of {listed(model.classes)}.")
+        return model.per_class[model.classes.index(name)][self.metric]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    requirement: Requirement
+    model: str
+    estimate: Estimate
+
+    @property
+    def value(self) -> float | None:
+        value: float | None = getattr(self.estimate, self.requirement.part)
+        return value
+
+    @property
+    def passed(self) -> bool:
+        """An undefined metric does not pass."""
+        if self.value is None:
+            return False
+        return bool(
+            ORDERS[self.requirement.relation](round(self.value, 12), round(self.requirement.bound, 12))
+        )
+
+
+def parse_requirements(texts: Iterable[str]) -> list[Requirement]:
+    parts = (part.strip() for text in texts for part in re.split(r"[,;](?![^\[]*\])", text))
+    return [Requirement.parse(part) for part in parts if part]

@@ -1,0 +1,133 @@
+"""Is one model better than another?"""
+
+from functools import partial
+
+import numpy as np
+
+from clfreport import phrases, wording
+from clfreport.page.parts import Beside, Cell, Chart, Content, Fold, Part, Point, Table
+from clfreport.plots import intervals
+from clfreport.plots.style import Layout
+from clfreport.results.analysis import Analysis
+from clfreport.results.comparison import Comparison
+from clfreport.results.model import BinaryResult, ModelResult
+from clfreport.sections import common
+from clfreport.stats.intervals import combine
+
+BINARY_COLUMNS = ("roc_auc", "recall", "precision", "f1", "balanced_accuracy", "brier")
+MULTICLASS_COLUMNS = ("accuracy", "balanced_accuracy", "f1_macro", "roc_auc_macro", "brier")
+EVERY_PAIR_UP_TO = 6
+
+
+def _needs(analysis: Analysis) -> None:
+    if not analysis.has_several:
+        raise common.NotAsked("there is one model; give several files or several score columns to compare")
+
+
+def _leaderboard(analysis: Analysis, names: list[str]) -> Table:
+    def title(model: ModelResult) -> Cell:
+        return Cell(model.name, phrases.threshold(model) if isinstance(model, BinaryResult) else "")
+
+    rows = [[title(model), *(common.metric_cell(model, name) for name in names)] for model in analysis.ranked]
+    caption = f"Leaderboard, with {phrases.level(analysis.leader)} intervals"
+    return Table(caption, ["Model", *(analysis.leader.metrics[name].label for name in names)], rows)
+
+
+def _difference(pair: Comparison, first: ModelResult, name: str) -> Cell:
+    found, is_share = pair.metrics[name], first.metrics[name].is_share
+    if found.estimate.value is None or found.p_adjusted is None:
+        return Cell(phrases.UNDEFINED, tone="faint")
+    estimate = (
+        found.estimate if pair.a is first or found.estimate.low is None else combine([(-1, found.estimate)])
+    )
+    tone = ("good" if pair.leader(name) is first else "bad") if pair.is_clear(name) else ""
+    value = phrases.value(estimate, is_share, signed=True) + " pts" * is_share
+    return Cell(
+        value,
+        f"{phrases.interval(estimate, is_share, signed=True)}\np {wording.p_value(found.p_adjusted)}",
+        tone,
+    )
+
+
+def _pairs(analysis: Analysis) -> list[tuple[ModelResult, ModelResult]]:
+    firsts = analysis.ranked if len(analysis.models) <= EVERY_PAIR_UP_TO else analysis.ranked[:1]
+    return [(first, second) for at, first in enumerate(firsts) for second in analysis.ranked[at + 1 :]]
+
+
+def _differences(analysis: Analysis, names: list[str]) -> list[Part]:
+    rows: list[list[str | Cell]] = [
+        [
+            Cell(a.name, f"minus {b.name}"),
+            *(_difference(analysis.comparison(a, b), a, name) for name in names),
+        ]
+        for a, b in _pairs(analysis)
+    ]
+    key = (
+        "Bold differences are clear of chance: green where the first model is better, red where it is worse. p is how "
+        "often luck alone would give so large a gap, adjusted for the number of pairs (Holm). The intervals are not adjusted."
+    )
+    return [Table("", ["Pair", *(analysis.leader.metrics[name].label for name in names)], rows), key]
+
+
+def _disagreements(analysis: Analysis) -> list[Part]:
+    rows = []
+    for a, b in _pairs(analysis):
+        if split := (pair := analysis.comparison(a, b)).disagreement:
+            right = split[:2] if pair.a is a else split[1::-1]
+            rows.append([f"{a.name} and {b.name}", *map(wording.count, (sum(split), *right))])
+    header = ["Pair", "They disagree on", "First is right", "Second is right"]
+    return [Fold("Who is right where they disagree", [Table("", header, rows)])] if rows else []
+
+
+def build(analysis: Analysis) -> Content:
+    best, deciding = analysis.leader, analysis.deciding_metric
+    metric = best.metrics[deciding]
+    offered = dict.fromkeys([deciding, *(BINARY_COLUMNS if analysis.is_binary else MULTICLASS_COLUMNS)])
+    names = [name for name in offered if any(model[name].value is not None for model in analysis.models)]
+    labels = common.short_names((model.name for model in analysis.ranked), 22)
+    runner_up = analysis.comparison(best, analysis.ranked[1])
+    gap = _difference(runner_up, best, deciding)
+    chart = Chart(
+        f"{wording.short(best.name, 40)} leads on {phrases.metric_name(best, deciding)}, "
+        + ("by more than chance explains" if runner_up.is_clear(deciding) else "but that may be luck"),
+        "; ".join(f"{model.name}: {phrases.metric_in_full(model, deciding)}" for model in analysis.ranked),
+        partial(
+            intervals.forest,
+            names=labels,
+            estimates=np.array([model[deciding].parts for model in analysis.ranked]),
+            label=f"{metric.label}, with its {phrases.level(best)} interval",
+            is_share=metric.is_share,
+        ),
+        Layout(height=0.4 + 0.32 * len(labels), left=0.2 + 0.085 * max(map(len, labels))),
+    )
+    points: list[Part] = [
+        Point(
+            "How they were compared",
+            f"{analysis.log.pairing} The verdict comes from a test of the difference, since overlapping intervals are not a test.",
+        ),
+        Point(
+            "The rest of this report",
+            f"A section about one model describes the leader, {wording.named(best.name)}.",
+        ),
+    ]
+    parts = [
+        Beside(chart, points),
+        _leaderboard(analysis, names),
+        Fold("Differences between the models", _differences(analysis, names)),
+        *_disagreements(analysis),
+    ]
+    limits = gap.note.partition("\n")[0]
+    lead = f"The gap in {phrases.metric_name(best, deciding)} between {wording.named(best.name)} and {wording.named(analysis.ranked[1].name)}, the next best, is {gap.text}{f' ({limits})' if limits else ''}."
+
+    def records() -> list[dict[str, object]]:
+        return [
+            common.record(found.estimate, a=pair.a.name, b=pair.b.name, metric=name)
+            | {"p": found.p, "p_adjusted": found.p_adjusted}
+            for pair in analysis.comparisons
+            for name, found in pair.metrics.items()
+        ]
+
+    return Content(lead, parts, records)
+
+
+TOPIC = common.Topic("comparison", "Which model is better?", build, _needs)

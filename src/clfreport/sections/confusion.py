@@ -1,0 +1,142 @@
+"""The confusion matrix, read both ways."""
+
+from functools import partial
+
+import numpy as np
+
+from clfreport import phrases, wording
+from clfreport.arrays import Ints
+from clfreport.page.parts import Beside, Chart, Content, Part, Point, Table
+from clfreport.plots import heatmap
+from clfreport.plots.style import WIDTH, Layout
+from clfreport.results.analysis import Analysis
+from clfreport.results.model import BinaryResult, ModelResult, MulticlassResult
+from clfreport.sections.common import Topic, short_names, whose
+from clfreport.wording import count, counted
+
+MOST_CLASSES, MOST_CONFUSED, LISTED_CONFUSIONS = 20, 12, 10
+SHADING = "Green cells are right and red cells wrong. The shade is the share of the row, so a rare class still shows."
+
+
+def _cells(model: ModelResult) -> dict[str, object]:
+    cells, names = model.confusion, np.array(model.classes, object)
+    return {"actual": names[cells.actual], "predicted": names[cells.predicted], "count": cells.mass}
+
+
+def _reading(model: BinaryResult, metric: str, sentence: str) -> str:
+    label = phrases.metric_name(model, metric)
+    if model[metric].value is None:
+        return f"{model.metrics[metric].label} is undefined: {model[metric].reason}."
+    return sentence.format(f"{phrases.metric(model, metric)}", f"({label})")
+
+
+def _binary(analysis: Analysis, model: BinaryResult) -> Content:
+    c, names = model.counts, list(reversed(model.classes))
+    margins = [
+        (model.metrics[m].label, phrases.metric(model, m))
+        for m in ("recall", "specificity", "precision", "npv")
+    ]
+    chart = Chart(
+        f"{counted(c.fn, 'miss', 'misses')} and {counted(c.fp, 'false alarm')} in {counted(c.total, 'case')}",
+        f"A two-by-two heatmap: {count(c.tp)} true positives, {count(c.fn)} false negatives, "
+        f"{count(c.fp)} false positives and {count(c.tn)} true negatives.",
+        partial(
+            heatmap.binary_heatmap,
+            counts=np.array([[c.tp, c.fn], [c.fp, c.tn]]),
+            names=names,
+            margins=margins,
+        ),
+        Layout(height=2.7, left=0.55, right=1.1, bottom=0.6, top=0.5),
+    )
+    given_prediction = [
+        _reading(model, "precision", "When it flags a case, it is right {} of the time {}."),
+        _reading(model, "npv", "When it clears a case, it is right {} of the time {}."),
+        "Nobody knows the truth when they act, so this is the reading to act on.",
+    ]
+    given_truth = [
+        _reading(model, "recall", "It catches {} of the positive cases {}."),
+        _reading(model, "specificity", "It leaves alone {} of the negative cases {}."),
+    ]
+    points: list[Part] = [
+        Point("Down a column: given the prediction", " ".join(given_prediction)),
+        Point("Along a row: given the truth", " ".join(given_truth)),
+        Point("Colours", SHADING + " FP is a false positive and FN a false negative."),
+    ]
+    lead = (
+        f"{whose(analysis)}Every case falls in one of four cells, by what was true and what the model said."
+    )
+    return Content(lead, [Beside(chart, points)], partial(_cells, model))
+
+
+def _shown_classes(model: MulticlassResult) -> Ints:
+    """All that occur, if a reader can take them in; otherwise those in the commonest confusions."""
+    counts = model.evidence.counts
+    present = np.flatnonzero(counts.positives + counts.fp)
+    if len(present) <= MOST_CLASSES:
+        return present
+    confused = (code for pair in model.confusions[: 20 * MOST_CONFUSED] for code in pair[:2])
+    candidates = dict.fromkeys([*confused, *model.weakest])
+    return np.sort(list(candidates)[:MOST_CONFUSED])
+
+
+def _multiclass(analysis: Analysis, model: MulticlassResult) -> Content:
+    counts, shown = model.evidence.counts, _shown_classes(model)
+    hidden = np.count_nonzero(counts.positives + counts.fp) - len(shown)
+    matrix = model.confusion.matrix(shown)[:, : len(shown) + bool(hidden)]
+    rows = short_names((model.classes[code] for code in shown), 16)
+    columns = rows + ["(others)"] * bool(hidden)
+    room = [0.083 * max(map(len, names)) + 0.45 for names in (rows, columns)]
+    upright = room[1] - 0.45 > (WIDTH - room[0]) / len(columns) - 0.03
+    errors = counts.fn.sum()
+    title = "No case is misclassified"
+    if errors:
+        actual, predicted, cases = model.confusions[0]
+        pair = [phrases.class_name(model.classes[code], 30) for code in (actual, predicted)]
+        title = f"The commonest error is {pair[0]} taken for {pair[1]}: {count(cases)} of {counted(errors, 'error')}"
+    chart = Chart(
+        title,
+        f"A heatmap of true class by predicted class, for {len(shown)} classes.",
+        partial(heatmap.class_heatmap, counts=matrix, rows=rows, columns=columns, upright=upright),
+        Layout(
+            min(0.95 * len(rows), max(3.4, 0.2 * len(rows))), room[0], 0.08, 0.1, room[1] if upright else 0.5
+        ),
+    )
+    parts: list[Part] = [
+        Point(
+            "How to read it",
+            f"Along a row is what became of a class’s cases; down a column, what a prediction turned out to be. {SHADING}",
+        )
+    ]
+    if hidden:
+        left = errors - (matrix.sum() - np.trace(matrix))
+        text = f"These are the {len(shown)} most confused classes. The other {hidden:,} have no row, and account for {counted(left, 'error')}."
+        parts.append(Point("What is left out", text))
+    lead = f"{whose(analysis)}Every case falls in one cell, by its true class and the class that the model gave it."
+    return Content(
+        lead, [Beside(chart, parts), *([_commonest(model)] if errors else [])], partial(_cells, model)
+    )
+
+
+def _commonest(model: MulticlassResult) -> Table:
+    names, totals = model.classes, model.evidence.counts.positives
+    rows = [
+        [
+            f"{wording.named(names[actual])} taken for {wording.named(names[predicted])}",
+            count(n),
+            wording.rate(n / totals[actual]),
+        ]
+        for actual, predicted, n in model.confusions[:LISTED_CONFUSIONS]
+    ]
+    caption = f"The commonest errors: {len(rows)} of {counted(len(model.confusions), 'kind')}"
+    return Table(caption, ["Error", "Cases", "Share of the true class"], rows)
+
+
+def build(analysis: Analysis) -> Content:
+    model = analysis.leader
+    if isinstance(model, BinaryResult):
+        return _binary(analysis, model)
+    assert isinstance(model, MulticlassResult)
+    return _multiclass(analysis, model)
+
+
+TOPIC = Topic("confusion", "Confusion matrix", build)

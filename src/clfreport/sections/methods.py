@@ -1,0 +1,93 @@
+"""Methods and provenance."""
+
+import os
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from functools import cache
+from pathlib import Path
+
+from latex2mathml.converter import convert
+from markupsafe import Markup
+
+from clfreport import phrases, wording
+from clfreport.page.parts import Content, Fold, Table
+from clfreport.results.analysis import Analysis
+from clfreport.results.model import BinaryResult
+from clfreport.sections.common import NotAsked, Topic
+from clfreport.version import __version__
+
+SYMBOLS = (
+    "TP, FP, FN and TN are the cells of the confusion matrix; P and N the positives and negatives; n the cases; "
+    "K the classes; s a score; p a probability; y the truth; t the threshold. 0/0 is undefined, never 0."
+)
+
+
+@cache
+def _mathml(latex: str) -> Markup:
+    return Markup(
+        convert(rf"\displaystyle {latex}").replace(' xmlns="http://www.w3.org/1998/Math/MathML"', "")
+    )
+
+
+def _today() -> str:
+    epoch = os.environ.get("SOURCE_DATE_EPOCH")
+    return (datetime.fromtimestamp(int(epoch), UTC) if epoch else datetime.now(UTC)).date().isoformat()
+
+
+def _provenance(analysis: Analysis) -> Iterator[tuple[str, str]]:
+    for origin in analysis.log.origins:
+        digest = origin.path and analysis.hashes.get(origin.path)
+        yield "Data", origin.name + (f", SHA-256 {digest}" if digest else "")
+    yield from analysis.log.columns.items()
+    for model in analysis.models:
+        for part, column in model.model.columns.items():
+            yield (f"{part} of {model.name}" if analysis.has_several else part), column
+    given = analysis.options.given()
+    given |= {"truth_path": Path(given["truth_path"]).name} if "truth_path" in given else {}
+    options = [
+        f"{name} = {', '.join(value) if isinstance(value, tuple) else value}" for name, value in given.items()
+    ]
+    yield "Options", "; ".join(options) or "the defaults"
+    yield "Made", f"{_today()}, by clfreport {__version__}"
+
+
+def _skipped(analysis: Analysis, topics: Sequence[Topic]) -> Iterator[tuple[str, str]]:
+    for topic in topics:
+        if (lacking := topic.lacks(analysis)) and not isinstance(lacking, NotAsked):
+            yield topic.title, wording.sentence(str(lacking))
+    if analysis.leader.model.kind == "ranking" and analysis.is_binary:
+        yield "The decision curve", "It needs probabilities."
+    for what, why in analysis.log.skipped.items():
+        yield what, wording.sentence(why)
+
+
+def build(analysis: Analysis, topics: Sequence[Topic]) -> Content:
+    model, provenance = analysis.leader, list(_provenance(analysis))
+    lead = (
+        f"Intervals are {phrases.level(model)} confidence intervals. They assume that the cases are independent, "
+        "were not used in training, and are like those that the model will meet."
+    )
+    notes = ["With weights, the intervals use the effective sample size."] * bool(analysis.options.weight)
+    bounds = [m.auc_error_bound for m in analysis.models if isinstance(m, BinaryResult)]
+    if any(m.model.binned is not None and m.model.binned.any() for m in analysis.models):
+        bound = max(filter(None, bounds), default=0)
+        notes.append(
+            "The rows were too many to hold, so their scores were binned. The counts at the threshold in use are exact"
+            + (f", and the AUC is within {bound * 1.05:.1e} of its exact value." if bound else ".")
+        )
+    skipped = list(_skipped(analysis, topics))
+    formulas = [
+        [m.label, _mathml(m.formula), m.method]
+        for name, m in model.metrics.items()
+        if model[name].value is not None
+    ]
+    parts = [
+        *notes,
+        Table("Where the numbers come from", ["Part", "Source"], provenance, prose=True),
+        *([Table("What was skipped", ["Part", "Why"], skipped, prose=True)] if skipped else []),
+        Fold(
+            "Formulas and interval methods",
+            [Table("", ["Metric", "Formula", "Interval"], formulas, prose=True), SYMBOLS],
+        ),
+    ]
+    return Content(lead, parts, lambda: [{"part": part, "source": source} for part, source in provenance])

@@ -1,0 +1,67 @@
+"""Each class against the rest."""
+
+from clfreport import phrases, wording
+from clfreport.page.parts import Cell, Content, Fold, Part, Table
+from clfreport.results.analysis import Analysis
+from clfreport.results.model import MulticlassResult
+from clfreport.sections.common import NotAsked, Topic, estimate_cell, record, whose
+from clfreport.stats.metrics import PER_CLASS
+
+SHOWN, LISTED = 12, 1_000
+
+
+def _leader(analysis: Analysis) -> MulticlassResult:
+    if not isinstance(analysis.leader, MulticlassResult):
+        raise NotAsked("there are only two classes")
+    return analysis.leader
+
+
+def _table(caption: str, model: MulticlassResult, codes: list[int]) -> Table:
+    names = [name for name in PER_CLASS if any(one[name].value is not None for one in model.per_class)]
+    rows: list[list[str | Cell]] = [
+        [
+            model.classes[code],
+            wording.count(model.evidence.counts.positives[code]),
+            *(estimate_cell(model.per_class[code][name], PER_CLASS[name].is_share) for name in names),
+        ]
+        for code in codes
+    ]
+    return Table(caption, ["Class", "Cases", *(PER_CLASS[name].label for name in names)], rows)
+
+
+def build(analysis: Analysis) -> Content:
+    model = _leader(analysis)
+    every = list(range(len(model.classes)))
+    ends = [
+        (phrases.value(model.per_class[k]["recall"]), phrases.class_name(model.classes[k], 40))
+        for k in (model.weakest[0], model.weakest[-1])
+    ]
+    lead = f"It finds {ends[0][0]} of the cases of {ends[0][1]}, its weakest class, and {ends[1][0]} of {ends[1][1]}, its strongest."
+    if ends[0][0] == ends[1][0]:
+        lead = f"It finds {ends[0][0]} of the cases of every class."
+    interval = f"with {phrases.level(model)} intervals"
+    parts: list[Part] = [_table(f"Each class against the rest, {interval}", model, every)]
+    if len(every) > 2 * SHOWN:
+        listed = every if len(every) <= LISTED else sorted(model.weakest[:LISTED])
+        summary = (
+            f"All {len(every):,} classes"
+            if listed is every
+            else f"The weakest {len(listed):,} of {len(every):,} classes"
+        )
+        parts = [
+            _table(f"The {SHOWN} classes with the lowest recall, {interval}", model, model.weakest[:SHOWN]),
+            Fold(summary, [_table("", model, listed)]),
+        ]
+
+    def records() -> list[dict[str, object]]:
+        pairs = zip(model.classes, model.per_class, strict=True)
+        return [
+            record(value, **{"class": name, "metric": metric})
+            for name, one in pairs
+            for metric, value in one.items()
+        ]
+
+    return Content(whose(analysis) + lead, parts, records)
+
+
+TOPIC = Topic("classes", "Class by class", build, _leader)

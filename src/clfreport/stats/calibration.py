@@ -1,0 +1,247 @@
+"""Whether probabilities mean what they say."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from clfreport.arrays import Floats
+from clfreport.stats.estimate import Estimate, Undefined, attempt
+from clfreport.stats.intervals import generator, logit, proportion, wald
+from clfreport.stats.losses import certain_and_wrong, probabilities
+from clfreport.stats.ranking import check_both_classes
+from clfreport.tally import ScoreTally, Side
+
+BAND_EDGES = np.array([0, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.98, 0.99])
+WARM_START_SCORES = 40_000
+RESAMPLES = 300
+
+Block = tuple[Floats, Floats | None, int]  # logits, their mass, and +1 for positives or -1 for negatives
+
+
+@dataclass(frozen=True)
+class Bands:
+    """Cases grouped by their probability. Empty groups are left out."""
+
+    low: Floats
+    high: Floats
+    mass: Floats
+    positives: Floats
+    expected: Floats
+
+    @property
+    def said(self) -> Floats:
+        return self.expected / self.mass
+
+
+def _derivatives(blocks: Iterable[Block], line: Floats) -> tuple[float, Floats, Floats]:
+    """The logistic loss of intercept + slope × logit, with its downhill gradient and its Hessian."""
+    loss, gradient, hessian = 0.0, np.zeros(2), np.zeros((2, 2))
+    for x, mass, sign in blocks:
+        margin = x * (sign * line[1]) + sign * line[0]
+        capped = np.minimum(margin, 600)
+        wrong = 1 / (1 + np.exp(capped))
+        losses, curvature = np.maximum(-margin, 0) - np.log(np.maximum(wrong, 1 - wrong)), wrong * (1 - wrong)
+        if mass is not None:
+            losses, wrong, curvature = losses * mass, wrong * mass, curvature * mass
+        bent = curvature * x
+        loss += losses.sum()
+        gradient += sign * wrong.sum(), sign * np.einsum("i,i", wrong, x)
+        cross = bent.sum()
+        hessian += (curvature.sum(), cross), (cross, np.einsum("i,i", bent, x))
+    return loss, gradient, hessian
+
+
+def _newton(blocks: Callable[[], Iterable[Block]], line: Floats, free: int) -> tuple[Floats, Floats]:
+    """Fit the first `free` of (intercept, slope). The error after a step is about that step squared."""
+    best, step = np.inf, np.zeros(2)
+    for _ in range(100):
+        loss, gradient, hessian = _derivatives(blocks(), line + step)
+        if loss > best * (1 + 1e-12):
+            step /= 2
+            continue
+        best, line, information = loss, line + step, hessian[:free, :free]
+        if not np.linalg.det(information) > 1e-200:
+            break
+        step = np.append(np.linalg.solve(information, gradient[:free]), [0] * (2 - free))
+        if abs(step).max() < 3e-4:
+            return line + step, information
+        step *= min(1, 10 / abs(step).max())
+    raise Undefined("the scores are too extreme to fit a line to")
+
+
+class Calibration:
+    def __init__(self, tally: ScoreTally, level: float) -> None:
+        self.tally, self.level = tally, level
+        self._sides = ((tally.positives, 1), (tally.negatives, -1))
+
+    def _on_score_scale(self, shares: Floats) -> Floats:
+        return logit(shares) if self.tally.kind == "logit" else shares  # type: ignore[no-any-return]
+
+    def _bands(self, edges: Floats) -> Bands:
+        """`edges` are the bands' lower ends, as probabilities, from 0."""
+        mass, expected = np.zeros((2, 2, len(edges)))
+        for row, (side, _) in enumerate(self._sides):
+            starts = side.scores.searchsorted(self._on_score_scale(edges))
+            filled = np.diff(starts, append=len(side.scores)) > 0
+            said = probabilities(side.scores, self.tally.kind)
+            mass[row] = -np.diff(side.from_position(starts), append=0)
+            expected[row, filled] = np.add.reduceat(
+                said if side.mass is None else said * side.mass, starts[filled]
+            )
+        kept = mass.sum(axis=0) > 0
+        ends = np.append(edges[1:], 1)
+        return Bands(
+            edges[kept], ends[kept], mass.sum(axis=0)[kept], mass[0, kept], expected.sum(axis=0)[kept]
+        )
+
+    @cached_property
+    def bands(self) -> Bands:
+        return self._bands(BAND_EDGES)
+
+    def _unit(self, side: Side) -> float:
+        return side.square / side.total if side.total else 1
+
+    def _design_effect(self, said: Floats) -> Floats:
+        """How much weights inflate the variance of a count at these probabilities; 1 without weights."""
+        return self._unit(self.tally.positives) * (1 - said) + self._unit(self.tally.negatives) * said
+
+    def observed(self, band: int) -> Estimate:
+        hits = self.bands.positives[band]
+        misses = max(0, self.bands.mass[band] - hits)
+        units = self._unit(self.tally.positives), self._unit(self.tally.negatives)
+        return proportion((hits, hits * units[0]), (misses, misses * units[1]), self.level, "")
+
+    @cached_property
+    def _band_variance(self) -> Floats:
+        said = self.bands.said.clip(0.005, 0.995)  # a probability of 0 may be a rounded one
+        rounded = (self.bands.low == 0) & (self.bands.said > 0)
+        said = np.where(rounded, self.bands.said, said)
+        return self.bands.mass * said * (1 - said) * self._design_effect(said)
+
+    def telling_band(self, miscalibrated: bool) -> int:
+        """The band that shows a fault most clearly, or else the one that tests the probabilities best."""
+        gaps = abs(self.bands.positives - self.bands.expected)
+        return int(
+            (gaps / np.sqrt(self._band_variance + 1) if miscalibrated else self._band_variance).argmax()
+        )
+
+    @cached_property
+    def _isotonic(self) -> tuple[Floats, Floats, Floats]:
+        """The lowest score, the mass and the share of positives of each pooled block, ascending."""
+        from scipy.optimize import isotonic_regression
+
+        steps = self.tally.steps
+        lowest = min(side.scores[0] for side, _ in self._sides if len(side.scores))
+        # Negatives just above a step always pool with it, so the steps are all that is needed.
+        mass = steps.gained + np.diff(steps.fp, prepend=0)
+        bottom = steps.negatives - steps.fp[-1:].sum()
+        scores, mass, hits = steps.threshold[::-1], mass[::-1], steps.gained[::-1]
+        if lowest < scores[:1].min(initial=np.inf) and bottom > 0:
+            scores, mass, hits = np.append(lowest, scores), np.append(bottom, mass), np.append(0, hits)
+        fit = isotonic_regression(hits / mass, weights=mass)
+        return scores[fit.blocks[:-1]], fit.weights, fit.x[fit.blocks[:-1]]
+
+    @property
+    def recalibrated_brier(self) -> float:
+        _, mass, share = self._isotonic
+        return float(mass @ (share * (1 - share)) / mass.sum())
+
+    def curve(self) -> tuple[Floats, Floats]:
+        """The CORP reliability curve: flat across each block, and straight between them."""
+        lows, _, shares = self._isotonic
+        highs = [self.tally.highest_under(low) for low in (*lows[1:], np.inf)]
+        return probabilities(np.column_stack([lows, highs]).ravel(), self.tally.kind), shares.repeat(2)
+
+    def consistency_band(self) -> tuple[Floats, Floats, Floats]:
+        """Where the curve would fall if the probabilities were right, by simulating outcomes from them."""
+        from scipy.optimize import isotonic_regression
+
+        edges = probabilities(self.tally.quantiles(np.linspace(0, 1, 80)), self.tally.kind)
+        fine = self._bands(np.unique(np.concatenate([edges, np.linspace(0, 1, 41)[:-1] ** 2])))
+        said = fine.said.clip(0, 1)
+        cases = np.maximum(1, np.round(fine.mass / self._design_effect(said))).astype(np.int64)
+        draws = generator().binomial(cases, said, (RESAMPLES, len(said))) / cases
+        curves = [isotonic_regression(draw, weights=cases).x for draw in draws]
+        low, high = np.quantile(curves, [(1 - self.level) / 2, (1 + self.level) / 2], axis=0)
+        return said, low, high
+
+    def _logits(self, scores: Floats, mass: Floats | None, sign: int) -> Block:
+        x = scores if self.tally.kind == "logit" else logit(scores)
+        if np.isfinite(x[0]) and np.isfinite(x[-1]):
+            return x, mass, sign
+        finite = np.isfinite(x)  # certain and right: such a case fits every rising line
+        return x[finite], None if mass is None else mass[finite], sign
+
+    def _every_block(self) -> Iterator[Block]:
+        return (self._logits(*block, sign) for side, sign in self._sides for block in side.blocks())
+
+    @cached_property
+    def _sample_blocks(self) -> list[Block]:
+        """Evenly spaced scores that stand for their neighbours. A fit to them starts the exact one off."""
+        blocks = []
+        for side, sign in self._sides:
+            if len(side.scores) <= WARM_START_SCORES:
+                blocks.append(self._logits(side.scores, side.mass, sign))
+                continue
+            ends = np.unique(
+                ((1 - np.cos(np.linspace(0, np.pi, WARM_START_SCORES))) / 2 * len(side.scores)).round()
+            )
+            ends = ends.astype(int)
+            middles = side.scores[(ends[:-1] + ends[1:] - 1) // 2]
+            blocks.append(self._logits(middles, -np.diff(side.from_position(ends)), sign))
+        return blocks
+
+    def _fit(self, free: int) -> tuple[Floats, Floats]:
+        """The line, and the covariance of its free parts."""
+        check_both_classes(self.tally.positives.total, self.tally.negatives.total)
+        if certain_and_wrong(self.tally):
+            raise Undefined("a certain, wrong prediction has no place on the log-odds scale")
+        (ones, *_), (zeros, *_) = self._sample_blocks
+        if not len(ones) or not len(zeros) or (free == 2 and (ones[0] >= zeros[-1] or zeros[0] >= ones[-1])):
+            raise Undefined("the scores of the two classes do not overlap")
+        base = logit(self.tally.positives.total / self.tally.total)
+        middle = np.median(np.concatenate([ones, zeros]))
+        start = np.array([base, 0.0] if free == 2 else [-middle * (abs(middle) > 10), 1.0])
+        line, information = _newton(lambda: self._sample_blocks, start, free)
+        if max(len(side.scores) for side, _ in self._sides) > WARM_START_SCORES:
+            line, information = _newton(self._every_block, line, free)
+        effect = np.average(self._design_effect(self.bands.said), weights=self._band_variance)
+        return line, np.linalg.inv(information) * effect
+
+    @cached_property
+    def _line(self) -> tuple[Floats, Floats]:
+        return self._fit(2)
+
+    @cached_property
+    def slope(self) -> Estimate:
+        line, covariance = self._line
+        return wald(line[1], covariance[1, 1], self.level)
+
+    @cached_property
+    def intercept(self) -> Estimate:
+        line, covariance = self._fit(1)
+        return wald(line[0], covariance[0, 0], self.level)
+
+    def p_value(self) -> float:
+        """Against 'the probabilities are right': a test of the line and one of the bands, Bonferroni-combined."""
+        from scipy.special import chdtrc
+
+        tests = [1.0]
+        if attempt(lambda: self.slope).value is not None:
+            gap = self._line[0] - (0, 1)
+            tests.append(chdtrc(2, gap @ np.linalg.solve(self._line[1], gap)))
+        effects = self._design_effect(self.bands.said)
+        groups, pending = [], np.zeros(3)
+        gaps = self.bands.positives - self.bands.expected
+        for band in zip(gaps, self._band_variance, self._band_variance / effects**2, strict=True):
+            pending = pending + band
+            if pending[2] >= 5:  # enough expected cases for a normal approximation
+                groups, pending = [*groups, pending], np.zeros(3)
+        if groups:
+            groups[-1] = groups[-1] + pending
+            tests.append(chdtrc(len(groups), sum(gap**2 / variance for gap, variance, _ in groups)))
+        elif pending[1] > 0:  # too few for that: Cantelli's bound holds for any distribution
+            tests.append(pending[1] / (pending[1] + pending[0] ** 2))
+        return float(min(1, 2 * min(tests)))

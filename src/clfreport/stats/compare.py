@@ -1,0 +1,133 @@
+"""Differences between two models, with tests."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from clfreport.arrays import Floats, Ints
+from clfreport.inputs.predictions import Sample
+from clfreport.stats import decisions, losses, ranking
+from clfreport.stats.estimate import Estimate
+from clfreport.stats.intervals import combine, from_draws, resample_cells, two_sided_p, wald, z_of
+from clfreport.stats.multiclass import counts_by_class, macro, mean_recall_of
+from clfreport.tally import Counts, count_cells
+
+
+@dataclass(frozen=True)
+class Difference:
+    estimate: Estimate
+    p: float | None = None
+    p_adjusted: float | None = None
+
+
+def unpaired(a: Estimate, b: Estimate, level: float) -> Difference:
+    """The interval is built from the two models' own, and the test agrees with it."""
+    estimate = combine([(1, a), (-1, b)])
+    value, low, high = estimate.parts
+    return Difference(
+        estimate, two_sided_p(value, (value - low if value > 0 else high - value) / z_of(level))
+    )
+
+
+def normal(value: float, variance: float, level: float) -> Difference:
+    return Difference(wald(value, variance, level), two_sided_p(value, math.sqrt(variance)))
+
+
+def paired_auc(value: float, a: Floats, b: Floats, sample: Sample, level: float) -> Difference:
+    """DeLong's test, from each row's influence on each model's AUC."""
+    variance = ranking.variance_from(a - b, sample.truth, sample.sizes)
+    return normal(value, variance, level) if variance or not value else Difference(Estimate(value), 1.0)
+
+
+def paired_t(a: Floats, b: Floats, sample: Sample, level: float) -> Difference:
+    from scipy.special import stdtr, stdtrit
+
+    moments = losses.Moments.of(a - b, *(sample.sizes[1:] if sample.sizes else (None, None)))
+    freedom, error = max(1, moments.size - 1), math.sqrt(moments.variance)
+    half = stdtrit(freedom, (1 + level) / 2) * error
+    p = (
+        2 * stdtr(freedom, -abs(moments.mean) / error)
+        if error
+        else float(moments.mean == 0 or moments.size < 6)
+    )
+    return Difference(Estimate.within(moments.mean, moments.mean - half, moments.mean + half), float(p))
+
+
+class Joint:
+    """The counts of each combination of truth and two models' predictions."""
+
+    def __init__(self, sample: Sample, a: Ints, b: Ints, classes: int, level: float) -> None:
+        cells = (sample.truth.astype(np.int64) * classes + a) * classes + b
+        cells, self._mass, self._square = count_cells(cells, classes**3, sample.sizes)
+        self._truth, self._a, self._b = np.unravel_index(cells, (classes,) * 3)
+        self._classes, self._level = classes, level
+
+    def _only_right(self, values: Floats, among: Any = True) -> tuple[float, float]:
+        a, b = (self._a == self._truth) & among, (self._b == self._truth) & among
+        return float(values[a & ~b].sum()), float(values[b & ~a].sum())
+
+    @property
+    def disagreement(self) -> tuple[float, float, float]:
+        """Where the two differ: the cases that only the first gets right, only the second, and neither."""
+        a, b = self._only_right(self._mass)
+        return a, b, max(0, float(self._mass[self._a != self._b].sum()) - a - b)
+
+    def mcnemar(self, truth: int | None = None) -> Difference:
+        """The exact test, with the interval of Bonett and Price (2012), on all cases or one true class."""
+        from scipy.special import betainc
+
+        among = np.ones(len(self._truth), bool) if truth is None else self._truth == truth
+        total, (a, b) = self._mass[among].sum(), self._only_right(self._mass, among)
+        value = (a - b) / total
+        unit = (
+            sum(self._only_right(self._square, among)) / (a + b)
+            if a + b
+            else self._square.sum() / self._mass.sum()
+        )
+        a, b, size = a / unit, b / unit, total / unit + 2
+        centre = (a - b) / size
+        _, low, high = wald(centre, max(0, (a + b + 2) / size - centre**2) / size, self._level).parts
+        p = min(1.0, 2 * betainc(max(a, b), min(a, b) + 1, 0.5)) if a + b else 1.0
+        return Difference(Estimate.within(value, max(-1, low), min(1, high)), float(p))
+
+    @cached_property
+    def _replicates(self) -> list[Counts]:
+        cells = resample_cells(self._mass, self._square)
+        return [counts_by_class(cells, self._truth, side, self._classes) for side in (self._a, self._b)]
+
+    def bootstrap(self, value: float, formula: Callable[[Counts], Any]) -> Difference:
+        a, b = (c.at((..., 1)) if self._classes == 2 else c for c in self._replicates)
+        draws = formula(a) - formula(b)
+        if np.isnan(draws).all():
+            return Difference(Estimate(value), 1.0)
+        # A bootstrap cannot see disagreements that the sample lacks, so allow for one more each way.
+        sizes = np.bincount(self._truth, self._mass**2 / self._square)
+        unseen = 2 / (sizes[sizes > 0].min() * np.count_nonzero(sizes)) ** 2
+        variance = float(np.nanvar(draws)) + unseen
+        estimate = from_draws(value, draws, self._level, recentre=True).widened(
+            wald(value, variance, self._level)
+        )
+        return Difference(
+            estimate.map(lambda gap: min(max(gap, -1), 1)), two_sided_p(value, math.sqrt(variance))
+        )
+
+
+JointTest = Callable[[Joint, float], Difference]  # given the difference in value
+
+BINARY_TESTS: dict[str, JointTest] = {
+    "accuracy": lambda joint, _: joint.mcnemar(),
+    "recall": lambda joint, _: joint.mcnemar(1),
+    "specificity": lambda joint, _: joint.mcnemar(0),
+    "balanced_accuracy": lambda joint, value: joint.bootstrap(value, decisions.balanced_accuracy_of),
+    "precision": lambda joint, value: joint.bootstrap(value, decisions.PRECISION.of),
+    "f1": lambda joint, value: joint.bootstrap(value, decisions.f1_of),
+}
+MULTICLASS_TESTS: dict[str, JointTest] = {
+    "accuracy": BINARY_TESTS["accuracy"],
+    "balanced_accuracy": lambda joint, value: joint.bootstrap(value, mean_recall_of),
+    "f1_macro": lambda joint, value: joint.bootstrap(value, macro(decisions.f1_of)),
+}
