@@ -114,7 +114,7 @@ MODEL_CHECKS: dict[str, tuple[str, Callable[[ModelResult], str | None]]] = {
 
 
 def _about_models(analysis: Analysis) -> Iterator[Finding]:
-    for model in analysis.models:
+    for model in analysis.ranked:
         for code, (severity, check) in MODEL_CHECKS.items():
             try:
                 text = check(model)

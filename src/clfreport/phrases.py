@@ -9,12 +9,15 @@ UNDEFINED = "undefined"
 
 def _format(value: float, like: Estimate, is_share: bool, signed: bool = False) -> str:
     places = wording.decimals(like.low, like.high)
+    if like.low is None and not is_share and 0 < abs(like.value or 0) < 0.01:
+        places = wording.MOST_DECIMALS
     if is_share and signed:
         return wording.number(value * 100, max(0, places - 2), signed)
     if is_share:
         return wording.percent(value, max(0, places - 2) if like.low is not None else 0)
     text = wording.number(value, places := max(1 if abs(value) > 1 else 2, places), signed)
-    return f">{1 - 10.0**-places:.{places}f}" if value < 1 and text == f"{1:.{places}f}" else text
+    looks_perfect = value < 1 and text == f"{1:.{places}f}" and (like.high or 0) <= 1
+    return f">{1 - 10.0**-places:.{places}f}" if looks_perfect else text
 
 
 def value(estimate: Estimate, is_share: bool = True, signed: bool = False) -> str:

@@ -21,7 +21,7 @@ def _binary(model: BinaryResult) -> list[str]:
     contrast = f"It is {accuracy} accurate; {lazy} would be {baseline} accurate."
     if accuracy == baseline:
         contrast = f"{lazy.capitalize()} would also be {baseline} accurate."
-    return [caught if c.positives else f"There is no {kind} to catch.", alerts, contrast, *saving(model)]
+    return [caught if c.positives else f"There is no {kind} to catch.", alerts, contrast]
 
 
 def saving(model: BinaryResult) -> list[str]:
@@ -110,10 +110,13 @@ def about_comparison(analysis: Analysis) -> list[str]:
 
 
 def paragraphs(analysis: Analysis) -> list[str]:
-    own = " ".join(about_model(analysis.leader)) + " The counts are weighted." * bool(analysis.options.weight)
+    model = analysis.leader
+    own = [" ".join(about_model(model)) + " The counts are weighted." * bool(analysis.options.weight)]
+    if isinstance(model, BinaryResult) and model.costs:
+        own.append(" ".join(saving(model)))
     if not analysis.has_several:
-        return [own]
-    return [" ".join(about_comparison(analysis)), f"{analysis.leader.name}: {own}"]
+        return own
+    return [" ".join(about_comparison(analysis)), f"{model.name}: {' '.join(own)}"]
 
 
 def about_outcome(outcome: Outcome, analysis: Analysis) -> str:

@@ -10,7 +10,7 @@ from typing import Any
 import pyarrow as pa
 
 from clfreport import wording
-from clfreport.errors import InputError, quote
+from clfreport.errors import InputError
 from clfreport.inputs.class_scores import name_scores
 from clfreport.inputs.classes import Vocabulary, check_splits, drop_incomplete, name_codes
 from clfreport.inputs.formats import open_table
@@ -108,7 +108,7 @@ def _read_all(sources: Mapping[str, Any], options: Options, log: Log) -> list[Ro
 def _note_columns(files: list[Rows], log: Log) -> None:
     for part, role in (("Truth", "truth"), ("Id", "id"), ("Count", "count"), ("Weight", "weight")):
         if names := dict.fromkeys(filter(None, (getattr(rows.roles, role) for rows in files))):
-            log.columns[part] = ", ".join(map(quote, names))
+            log.columns[part] = ", ".join(map(wording.named, names))
     if repeats := sum(count_repeats(rows.ids) for rows in files if rows.ids is not None):
         log.notices["repeated_ids"] = (
             f"{wording.counted(repeats, 'row repeats', 'rows repeat')} an id. Each row counts as a case of its "

@@ -28,6 +28,7 @@ class Table:
     header: Sequence[str]
     rows: Sequence[Sequence[str | Cell]]
     prose: bool = False  # words rather than numbers, so aligned left
+    wordy: bool = False  # its first column needs a whole line on a phone
 
 
 @dataclass(frozen=True)

@@ -37,15 +37,28 @@ def _draw_curves(ax: "Axes", curves: list[Curve], point_label: str, **line: Any)
     return entries
 
 
-def roc(ax: "Axes", curves: list[Curve], point_label: str) -> None:
-    (chance,) = ax.plot([0, 1], [0, 1], **style.REFERENCE)
+def _corner(curves: list[Curve]) -> float:
+    """The side of the smallest top-left square in which every curve makes its turn."""
+
+    def turns_within(curve: Curve, side: float) -> bool:
+        return curve.x is not None and curve.y is not None and np.interp(side / 2, curve.x, curve.y) >= 1 - side / 2
+
+    return next((side for side in (0.1, 0.25, 0.5) if all(turns_within(c, side) for c in curves)), 1)
+
+
+def roc(ax: "Axes", curves: list[Curve], point_label: str, zoom: bool = False) -> None:
+    """With `zoom`, curves that would all lie on the frame are shown close up."""
+    side = _corner(curves) if zoom else 1
     if len(curves) == 1 and curves[0].x is not None:
         ax.fill_between(curves[0].x, curves[0].y, color=BLUE, alpha=0.07, linewidth=0)  # type: ignore[arg-type]
     entries = _draw_curves(ax, curves, point_label)
-    style.share_axis(ax, "x")
-    style.share_axis(ax, "y")
-    style.label_axes(ax, "Negatives flagged (false-positive rate)", "Positives caught (recall)")
-    style.legend(ax, [*entries, (chance, "Chance (AUC 0.5)")])
+    style.share_axis(ax, "x", top=side)
+    style.share_axis(ax, "y", top=side, start=1 - side)
+    if side == 1:
+        entries.append((ax.plot([0, 1], [0, 1], **style.REFERENCE)[0], "Chance (AUC 0.5)"))
+    close_up = ", close up" * (side < 1)
+    style.label_axes(ax, f"Negatives flagged (false-positive rate){close_up}", f"Positives caught (recall){close_up}")
+    style.legend(ax, entries)
 
 
 def _f1_levels(ax: "Axes", low: float) -> None:
@@ -58,6 +71,8 @@ def _f1_levels(ax: "Axes", low: float) -> None:
         ax.plot(recall, precision, color="#a9b7c9", linewidth=0.8, gid=f"f1-{level:.3g}")
         if precision[-1] >= low:
             ax.text(1 + 0.025 * (1 - low), precision[-1], f"{level:.3g}", va="center", size=9, color=MUTED)
+        else:  # the line leaves by the bottom
+            ax.text(level, level, f"{level:.3g}", ha="center", va="center", size=9, color=MUTED)
     ax.text(1 + 0.025 * (1 - low), 1, "F1", va="center", size=9.5, weight="bold", color=MUTED)
     ticks = np.linspace(low, 1, 5 if low == 0 else 6)
     for set_ticks, set_limits in ((ax.set_xticks, ax.set_xlim), (ax.set_yticks, ax.set_ylim)):
@@ -77,8 +92,8 @@ def f1_contour(ax: "Axes", curves: list[Curve], point_label: str, best: tuple[Po
         style.legend(ax, entries, columns=1 if len(curves) == 1 else 2)
 
 
-def f1_classes(ax: "Axes", recall: Floats, precision: Floats, labels: dict[int, str]) -> None:
-    """One point a class. `labels` names some of them, by position, in order of importance."""
+def f1_classes(ax: "Axes", recall: Floats, precision: Floats, labels: list[str], key: list[str]) -> None:
+    """One point a class. `labels` are for the first few, and `key` says what any letters among them stand for."""
     lowest = min(recall.min(), precision.min())
     low = next(edge for edge in (0.9, 0.8, 0.5, 0.0) if lowest >= edge + 0.01 or not edge)
     _f1_levels(ax, low)
@@ -87,8 +102,8 @@ def f1_classes(ax: "Axes", recall: Floats, precision: Floats, labels: dict[int, 
     points.set(gid="classes", mew=0 if crowded else 1, alpha=0.55 if crowded else 1)
     spots = (np.column_stack([recall, precision]) - low) / (1 - low)
     taken = [(x - 0.012, y - 0.012, x + 0.012, y + 0.012) for x, y in ([] if crowded else spots)]
-    for position, label in labels.items():
-        x, y = _free_place(spots[position], 0.021 * len(label) + 0.012, taken)
+    for position, label in enumerate(labels):
+        x, y = _free_place(spots[position], 0.021 * len(label) + 0.018, taken)
         far = np.hypot(x - spots[position, 0], y - spots[position, 1]) > 0.04 + 0.011 * len(label)
         ax.annotate(
             label,
@@ -99,6 +114,8 @@ def f1_classes(ax: "Axes", recall: Floats, precision: Floats, labels: dict[int, 
             size=9.5,
             arrowprops={"arrowstyle": "-", "color": MUTED, "linewidth": 0.6, "shrinkA": 0} if far else None,
         )
+    if key:
+        style.legend(ax, [(ax.plot([], [], " ")[0], entry) for entry in key], handlelength=0)
     ax.set(xlabel="Recall: its cases that are found", ylabel="Precision: its predictions that are right")
 
 

@@ -15,7 +15,7 @@ CELL_NAMES = (
     (("Caught", "true positive (TP)"), ("Missed", "FN, Type II error")),
     (("False alarm", "FP, Type I error"), ("Rightly cleared", "true negative (TN)")),
 )
-LEAST_TINT = 0.1  # so that a cell with a few cases differs from an empty one
+LEAST_TINT = 0.06  # so that a cell with a few cases differs from an empty one
 DARK = 0.8
 
 

@@ -72,6 +72,6 @@ def distributions(
     entries += mark_threshold(ax, threshold)
     score_axis(ax, is_probability, stretched)
     tallest = max(heights.max() for heights in shares.values())
-    style.share_axis(ax, "y", top=next((top for top in (0.1, 0.25, 0.5) if tallest <= top), 1))
+    style.share_axis(ax, "y", top=next((top for top in (0.1, 0.25, 0.5, 0.75) if tallest <= top), 1))
     style.label_axes(ax, "Score" + STRETCHED * stretched, "Share of the class’s cases")
     style.legend(ax, entries)

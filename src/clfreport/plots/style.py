@@ -22,7 +22,7 @@ BLUE, GREEN, RED, AMBER = "#1f5fa8", "#0d8071", "#c63d1f", "#b87400"
 COLOURS = (BLUE, "#d55e00", "#009e73", "#cc79a7", "#c99700", "#3a3f47", "#56b4e9", "#7b4ea3")
 DASHES: tuple[Any, ...] = ("-", (0, (5, 1.5)), (0, (1.2, 1.2)), (0, (6, 1.5, 1.2, 1.5)))
 REFERENCE: dict[str, Any] = {"color": FAINT, "linewidth": 1.1, "linestyle": (0, (4, 3))}
-WIDTH, TITLE_CHARACTERS, LEGEND_ROW = 5.2, 52, 0.21
+WIDTH, TITLE_CHARACTERS, LEGEND_ROW = 5.2, 54, 0.21
 
 STYLE = {
     "font.family": "DejaVu Sans",
@@ -107,7 +107,7 @@ def series(position: int) -> dict[str, Any]:
     return {"color": COLOURS[position % len(COLOURS)], "linestyle": DASHES[position % len(DASHES)]}
 
 
-def legend(ax: "Axes", entries: list[tuple[Any, str]], columns: int = 2) -> None:
+def legend(ax: "Axes", entries: list[tuple[Any, str]], columns: int = 2, **more: Any) -> None:
     """Under the plot. Labels are passed outright, or matplotlib would drop those that start with _."""
     figure: Any = ax.figure
     options = {
@@ -118,7 +118,7 @@ def legend(ax: "Axes", entries: list[tuple[Any, str]], columns: int = 2) -> None
         "columnspacing": 1.2,
     }
     found = figure.legend(
-        [artist for artist, _ in entries], ["-"] * len(entries), loc="lower left", ncols=columns, **options
+        [artist for artist, _ in entries], ["-"] * len(entries), loc="lower left", ncols=columns, **options, **more
     )
     for text, (_, label) in zip(found.get_texts(), entries, strict=True):
         text.set_text(label)
@@ -136,18 +136,15 @@ def _root(values: Any) -> Any:
     return np.sign(values) * np.sqrt(np.abs(values))
 
 
-def share_axis(ax: "Axes", which: str, stretched: bool = False, top: float = 1) -> None:
-    """An axis of percentages. A stretched one has a square-root scale, which gives small shares room."""
-    ticks = [0, 0.01, 0.05, 0.1, 0.25, 0.5, 1] if stretched else [0, 0.25, 0.5, 0.75, 1]
-    if top < 1:
-        ticks = [
-            top * share
-            for share in ([0, 0.01, 0.1, 0.25, 0.5, 1] if stretched else [0, 0.2, 0.4, 0.6, 0.8, 1])
-        ]
+def share_axis(ax: "Axes", which: str, stretched: bool = False, top: float = 1, start: float = 0) -> None:
+    """Percentages from `start` to `start + top`. A stretched axis has a square-root scale, for small shares."""
+    ticks = start + np.linspace(0, top, 5 if top == 1 else 6)
+    limits = start - 0.015 * top, start + 1.015 * top
     if stretched:
         getattr(ax, f"set_{which}scale")("function", functions=(_root, lambda root: root * np.abs(root)))
-    getattr(ax, f"set_{which}ticks")(ticks, [f"{tick * 100:.3g}%" for tick in ticks])
-    getattr(ax, f"set_{which}lim")((-0.0003 * top, 1.03 * top) if stretched else (-0.015 * top, 1.015 * top))
+        ticks, limits = np.array([0, 0.01, 0.05, 0.1, 0.25, 0.5, 1]), (-0.0003, 1.03)
+    getattr(ax, f"set_{which}ticks")(ticks, [f"{tick:.0%}" for tick in ticks])
+    getattr(ax, f"set_{which}lim")(limits)
     ax.grid(True, axis=which)  # type: ignore[arg-type]
 
 

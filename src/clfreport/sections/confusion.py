@@ -14,7 +14,7 @@ from clfreport.results.model import BinaryResult, ModelResult, MulticlassResult
 from clfreport.sections.common import Topic, short_names, whose
 from clfreport.wording import count, counted
 
-MOST_CLASSES, MOST_CONFUSED, LISTED_CONFUSIONS = 20, 12, 10
+MOST_CLASSES, MOST_CONFUSED, LISTED_CONFUSIONS = 20, 12, 8
 SHADING = "Green cells are right and red cells wrong. The shade is the share of the row, so a rare class still shows."
 
 
@@ -112,23 +112,24 @@ def _multiclass(analysis: Analysis, model: MulticlassResult) -> Content:
         text = f"These are the {len(shown)} most confused classes. The other {hidden:,} have no row, and account for {counted(left, 'error')}."
         parts.append(Point("What is left out", text))
     lead = f"{whose(analysis)}Every case falls in one cell, by its true class and the class that the model gave it."
-    return Content(
-        lead, [Beside(chart, parts), *([_commonest(model)] if errors else [])], partial(_cells, model)
-    )
+    ranked = [_commonest(model)] if errors else []
+    has_room = max(map(len, model.classes)) <= 12 and not hidden
+    layout = [Beside(chart, [*parts, *ranked])] if has_room else [Beside(chart, parts), *ranked]
+    return Content(lead, layout, partial(_cells, model))
 
 
 def _commonest(model: MulticlassResult) -> Table:
     names, totals = model.classes, model.evidence.counts.positives
     rows = [
         [
-            f"{wording.named(names[actual])} taken for {wording.named(names[predicted])}",
+            f"{phrases.class_name(names[actual], 60)} for {phrases.class_name(names[predicted], 60)}",
             count(n),
             wording.rate(n / totals[actual]),
         ]
         for actual, predicted, n in model.confusions[:LISTED_CONFUSIONS]
     ]
     caption = f"The commonest errors: {len(rows)} of {counted(len(model.confusions), 'kind')}"
-    return Table(caption, ["Error", "Cases", "Share of the true class"], rows)
+    return Table(caption, ["It took", "Cases", "Share of the class"], rows)
 
 
 def build(analysis: Analysis) -> Content:

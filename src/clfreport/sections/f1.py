@@ -1,6 +1,7 @@
 """The F1 contour over recall and precision."""
 
 from functools import partial
+from string import ascii_uppercase
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from clfreport.stats import thresholds
 from clfreport.stats.decisions import PRECISION, RECALL, f1_of
 from clfreport.tally import Counts
 
-LABELLED, LABELLED_AMONG_MANY = 20, 10
+LABELLED, LABELLED_AMONG_MANY = 26, 10
 HARMONIC = Point(
     "Why the lines bend",
     "Each thin line joins the points with the same F1. F1 is the harmonic mean of precision and recall, so the "
@@ -124,15 +125,18 @@ def _multiclass(analysis: Analysis, model: MulticlassResult) -> Content:
     codes = codes[np.argsort(f1_of(counts)[codes], kind="stable")]
     recall, precision = (np.nan_to_num(share.of(counts))[codes] for share in (RECALL, PRECISION))
     named = len(codes) if len(codes) <= LABELLED else LABELLED_AMONG_MANY
-    labels = dict(enumerate(common.short_names((model.classes[code] for code in codes[:named]), 14)))
+    labels, key = common.short_names((model.classes[code] for code in codes[:named]), 24), []
+    if sum(map(len, labels)) > 50 or max(map(len, labels)) > 14:  # names would bury the points
+        key = [f"{letter}  {name}" for letter, name in zip(ascii_uppercase, labels, strict=False)]
+        labels = list(ascii_uppercase[:named])
     lowest, highest = (phrases.value(model.per_class[code]["f1"], False) for code in (codes[0], codes[-1]))
     chart = Chart(
         f"{phrases.class_name(model.classes[codes[0]], 30)} has the lowest F1: {lowest}"
         if lowest != highest
         else f"Every class has an F1 of {lowest}",
         f"One point a class over recall and precision, among lines of equal F1, which runs from {lowest} to {highest}.",
-        partial(curves.f1_classes, recall=recall, precision=precision, labels=labels),
-        Layout(height=3.7, right=0.55, top=0.2),
+        partial(curves.f1_classes, recall=recall, precision=precision, labels=labels, key=key),
+        Layout(height=3.7, right=0.55, top=0.2, legend_rows=common.legend_rows(len(key))),
     )
     how = (
         "Each point is a class. A class to the left is often missed; one low down is often predicted wrongly."

@@ -56,7 +56,7 @@ def build(analysis: Analysis) -> Content:
     counts = common.curve_counts(steps, 150)[1]
     top, share, lift = f"{TOPS[at]:.0%}", wording.rate(found[at]), found / TOPS
     chart = Chart(
-        f"The top {top} holds {lift[at]:.1f} times its share of the positives",
+        f"The top {top} holds {lift[at]:.{int(lift[at] < 10)}f} times its share of the positives",
         f"Gains curve: positives found against cases reviewed. The top {top} holds {share} of them.",
         partial(
             decision.gains,
@@ -68,7 +68,7 @@ def build(analysis: Analysis) -> Content:
         Layout(height=2.7, legend_rows=2),
     )
     rows = [
-        [f"Top {t:.0%}", wording.rate(f), f"{times:.1f}×"]
+        [f"Top {t:.0%}", wording.rate(f), f"{times:.{int(times < 10)}f}×"]
         for t, f, times in zip(TOPS, found, lift, strict=True)
     ]
     table = Table(

@@ -1,6 +1,7 @@
 """Methods and provenance."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from functools import cache
@@ -24,6 +25,7 @@ SYMBOLS = (
 
 @cache
 def _mathml(latex: str) -> Markup:
+    latex = re.sub(r"\b([TF][PN])|(?<=\d)([TF][PN])", r"\\text{\g<0>}", latex)  # one symbol, not a product
     return Markup(
         convert(rf"\displaystyle {latex}").replace(' xmlns="http://www.w3.org/1998/Math/MathML"', "")
     )

@@ -97,6 +97,9 @@ def build(analysis: Analysis) -> Content:
         title = "No clear fault in the probabilities, though the cases are few"
     else:
         title = "The probabilities are close to what happens"
+    bands = task.calibration.bands
+    gap = abs(bands.positives - bands.expected).sum() / bands.mass.sum()
+    shape = f"On average its probabilities are {100 * gap:.{1 + (gap < 0.001)}f} points from what happened"
     names = common.short_names((m.name for m in models), 24) if analysis.has_several else ["The model"]
     lines = [
         Curve(name, *m.probability_task.calibration.curve()) for name, m in zip(names, models, strict=True)
@@ -104,7 +107,7 @@ def build(analysis: Analysis) -> Content:
     band = task.calibration.consistency_band() if len(models) == 1 else None
     outcome = "How often it happened" if binary else "How often its top class was right"
     chart = Chart(
-        common.whose(analysis, model) + title,
+        common.whose(analysis, model) + shape,
         f"Reliability diagram: how often it happened, against the probability given. For example, {example}.",
         partial(
             probability.reliability, curves=lines, band=band, stretched=common.is_rare(model), outcome=outcome
@@ -140,7 +143,6 @@ def build(analysis: Analysis) -> Content:
         Fold("How the scores are spread", [distributions(model)]),
         Fold("Measures of the probabilities", [common.metric_table("", model, names), _bands(model)]),
     ]
-    bands = task.calibration.bands
     frame = {
         "low": bands.low,
         "high": bands.high,
@@ -148,7 +150,7 @@ def build(analysis: Analysis) -> Content:
         "said": bands.said,
         "observed": bands.positives / bands.mass,
     }
-    return Content(common.whose(analysis, model) + wording.sentence(example), parts, lambda: frame)
+    return Content(common.whose(analysis, model) + f"{title}: {example}.", parts, lambda: frame)
 
 
 TOPIC = common.Topic("probabilities", "Can the probabilities be trusted?", build, _models)

@@ -45,15 +45,15 @@ def _frame(named: dict[str, Steps], column: str) -> dict[str, object]:
     }
 
 
-def _chart(title: str, lines: list[curves.Curve]) -> Chart:
-    description = "ROC curve: recall against false-positive rate, above a diagonal for chance. " + "; ".join(
+def _chart(title: str, lines: list[curves.Curve], zoom: bool = False) -> Chart:
+    description = "ROC curve: recall against false-positive rate. " + "; ".join(
         c.label for c in lines
     )
     rows = common.legend_rows(len(lines) + 1 + (len(lines) == 1))
     return Chart(
         title,
         description,
-        partial(curves.roc, curves=lines, point_label="Threshold in use"),
+        partial(curves.roc, curves=lines, point_label="Threshold in use", zoom=zoom),
         Layout(legend_rows=rows),
     )
 
@@ -125,7 +125,7 @@ def _multiclass(analysis: Analysis, model: MulticlassResult) -> Content:
         f"{phrases.value(model['roc_auc_macro'])} of the time: macro AUC is {phrases.metric_in_full(model, 'roc_auc_macro')}."
     )
     steps = {model.classes[code]: model.evidence.per_class[code].steps for code in aucs}
-    return Content(lead, [Beside(_chart(title, lines), points)], partial(_frame, steps, "class"))
+    return Content(lead, [Beside(_chart(title, lines, zoom=True), points)], partial(_frame, steps, "class"))
 
 
 def build(analysis: Analysis) -> Content:

@@ -12,6 +12,7 @@ from clfreport.results.analysis import Analysis
 from clfreport.results.model import ModelResult
 from clfreport.results.segments import MIN_CASES, MIN_IN_CLASS, Breakdown, Group, cases_behind, rankable
 from clfreport.sections import common
+from clfreport.stats.intervals import combine
 
 BINARY_COLUMNS = ("roc_auc", "recall", "precision", "false_positive_rate", "share_flagged")
 MULTICLASS_COLUMNS = ("accuracy", "balanced_accuracy", "f1_macro")
@@ -85,7 +86,7 @@ class _View:
         for name in GAPS if "recall" in self.columns else self.columns[:1]:
             if len(ranked := self.ranked(name)) > 1:
                 (_, low), (_, high) = ends = ranked[0], ranked[-1]
-                gap = wording.number(100 * (high[name].parts[0] - low[name].parts[0]), 0)
+                gap = phrases.value(combine([(1, high[name]), (-1, low[name])]), signed=True).lstrip("+")
                 cells = [
                     Cell(phrases.metric(result, name), wording.short(group, 14)) for group, result in ends
                 ]

@@ -61,6 +61,7 @@ def _facts(analysis: Analysis) -> dict[str, str]:
         facts["Positive class"] = (
             f"{wording.named(model.classes[1])} ({analysis.log.positive_reason}), {share} of cases"
         )
+        facts["Negative class"] = wording.named(model.classes[0])
         facts["Flagged by"] = phrases.threshold(model)
     else:
         facts["Classes"] = f"{len(model.classes):,}"
