@@ -138,7 +138,7 @@ def is_spark_vector(kind: pa.DataType) -> bool:
 
 def is_vector(column: pa.ChunkedArray) -> bool:
     if is_text(column := plain(column)):
-        return _any_match(column, r"\[\s*[-+.\d]")
+        return _any_match(column, r"\[\s*([-+.\d]|np\.)")
     return bool(pa.types.is_nested(column.type))
 
 
@@ -147,6 +147,7 @@ def _lists(column: pa.ChunkedArray) -> pa.ChunkedArray:
         return pc.struct_field(column, "values")
     if not is_text(column):
         return column
+    column = pc.replace_substring_regex(column, r"np\.float\d+\(([^)]*)\)", r"\1")  # a printed list of NumPy numbers
     inside = pc.extract_regex(column, r"\[\s*(?P<items>[^\[\]]*?)\s*\][^\[]*$")
     return pc.split_pattern_regex(pc.struct_field(inside, "items"), r"[,;\s]+")
 

@@ -22,7 +22,7 @@ BLUE, GREEN, RED, AMBER = "#1f5fa8", "#0d8071", "#c63d1f", "#b87400"
 COLOURS = (BLUE, "#d55e00", "#009e73", "#cc79a7", "#c99700", "#3a3f47", "#56b4e9", "#7b4ea3")
 DASHES: tuple[Any, ...] = ("-", (0, (5, 1.5)), (0, (1.2, 1.2)), (0, (6, 1.5, 1.2, 1.5)))
 REFERENCE: dict[str, Any] = {"color": FAINT, "linewidth": 1.1, "linestyle": (0, (4, 3))}
-WIDTH, TITLE_CHARACTERS, LEGEND_ROW = 5.2, 54, 0.21
+WIDTH, TITLE_CHARACTERS, LEGEND_ROW = 5.2, 51, 0.21
 
 STYLE = {
     "font.family": "DejaVu Sans",
@@ -85,7 +85,7 @@ def make_figure(title: str, layout: Layout, draw: Callable[["Axes"], object]) ->
             layout.height / height,
         )
         ax = figure.add_axes(box)
-        figure.suptitle("\n".join(lines), x=0.015, y=1 - 0.06 / height, ha="left", size=11.5, weight="bold")
+        figure.suptitle("\n".join(lines), x=0.015, y=1 - 0.06 / height, ha="left", size=11, weight="bold")
         ax.set_title("", y=1)  # a fixed place, which matplotlib then need not search for
         draw(ax)
     return figure

@@ -3,10 +3,10 @@
 import csv
 import io
 import re
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 import pyarrow as pa
@@ -58,15 +58,39 @@ class DelimitedTable(Table):
         except csv.Error:
             self._separator, self._spaced = ",", False
         self._skipped = top + 1
-        body = "\n".join(lines[top + 1 : top + 1 + HEAD_ROWS]) + "\n"
+        rest = [line + "\n" for line in lines[top + 1 :]]
+        end = HEAD_ROWS if len(rest) > HEAD_ROWS or not file.is_whole else len(rest)
+        body = "".join(rest[: self._whole_rows(rest[:end]) or end]) + "\n"
         self._header = unique_names(self._fit_header(self._cells(lines[top])[0], body))
+        self._has_line_breaks = any(line.count('"') % 2 for line in lines)
         everything = dict.fromkeys(self._header, Kind.TEXT)
-        with self._reading(everything, "utf-8", skip=0, partial=True) as (settings, mended):
+        with self._reading(everything, "utf-8", skip=0) as (settings, mended):
             head = self._finish([arrow_csv.read_csv(io.BytesIO(body.encode()), **settings), *mended()])
         super().__init__(file.origin, head, file.line_count)
 
+    def _reader(self, lines: Iterable[str]) -> Any:
+        return csv.reader(lines, delimiter=self._separator, skipinitialspace=self._spaced)
+
+    def _whole_rows(self, lines: Iterable[str]) -> int:
+        """How many of the lines come before a quote that they do not close."""
+        reader, ends = self._reader(chain(lines, ["\n"])), deque([0, 0], 2)
+        try:
+            ends.extend(reader.line_num for _ in reader)
+        except csv.Error:
+            return ends[1]
+        return ends[0]
+
+    def _check_quotes(self) -> None:
+        """Arrow takes all that follows an unclosed quote as one cell, and the rows in it would be lost."""
+        if self._file.count(b'"') % 2:
+            with self._file.lines() as lines:
+                whole = self._whole_rows(lines)
+            with self._file.lines() as lines:
+                if next(islice(lines, whole, None), None):
+                    raise InputError(f"Line {whole + 1} of {self.origin.name} opens a quote that is never closed.")
+
     def _cells(self, text: str, most: int = 1) -> list[list[str]]:
-        reader = csv.reader(io.StringIO(text), delimiter=self._separator, skipinitialspace=self._spaced)
+        reader = self._reader(io.StringIO(text))
         with suppress(csv.Error):  # a cell too long for this reader; Arrow can still read it
             return list(islice(reader, most))
         return [text.partition("\n")[0].split(self._separator)]
@@ -95,7 +119,7 @@ class DelimitedTable(Table):
         }
 
     @contextmanager
-    def _reading(self, wanted: Wanted, encoding: str, skip: int, partial: bool = False) -> Iterator[Any]:
+    def _reading(self, wanted: Wanted, encoding: str, skip: int) -> Iterator[Any]:
         """Tolerant settings, and a function that gives the ragged rows met so far, mended."""
         ragged: list[str] = []
 
@@ -105,7 +129,7 @@ class DelimitedTable(Table):
 
         def mended() -> list[pa.Table]:
             texts = [ragged.pop(0) for _ in range(len(ragged))]
-            rows = [] if partial else [row for row in map(self._mend, texts) if "".join(row).strip()]
+            rows = [row for row in map(self._mend, texts) if "".join(row).strip()]
             columns = {name: [row[self._header.index(name)] for row in rows] for name in wanted}
             return [pa.table(columns)] if rows else []
 
@@ -129,14 +153,12 @@ class DelimitedTable(Table):
     def _mend(self, text: str) -> list[str]:
         """A short row lacks its last cells. A long one cannot be read, unless its extra cells are empty."""
         cells, width = self._cells(text)[0], len(self._header)
-        unclosed = text.count('"') % 2 and "\n" in text
-        if unclosed or "".join(cells[width:]).strip():
+        if "".join(cells[width:]).strip():
             first = text.splitlines()[0]
             with self._file.lines() as lines:
                 line = next((at for at, found in enumerate(lines, 1) if found.rstrip("\n") == first), "?")
-            fault = f"has {len(cells)} cells, but the header has {width}"
             raise InputError(
-                f"Line {line} of {self.origin.name} {'never closes its quote' if unclosed else fault}. "
+                f"Line {line} of {self.origin.name} has {len(cells)} cells, but the header has {width}. "
                 f"Correct the line, and put quotes around text that holds {quote(self._separator)}."
             )
         return cells[:width] + [""] * (width - len(cells))
@@ -148,10 +170,13 @@ class DelimitedTable(Table):
         return pa.table([pc.utf8_trim(column, ' "') for column in table.columns], table.column_names)
 
     def _read(self, wanted: Wanted) -> pa.Table:
-        if not self._spaced:
+        if not self._spaced and not self._has_line_breaks:
+            if wanted.get(self._header[-1]) is not Kind.NUMBER:  # or its conversion is the check
+                self._check_quotes()
             types = {name: TYPES[kind] for name, kind in wanted.items()}
             with suppress(pa.ArrowInvalid, UnicodeError), self._file.open() as stream:
                 return arrow_csv.read_csv(stream, **self._settings(types, self._file.encoding, self._skipped))
+        self._check_quotes()
         encoding = self._file.read()[1]  # the first accent may come late
         with (
             self._reading(wanted, encoding, self._skipped) as (settings, mended),
@@ -160,6 +185,7 @@ class DelimitedTable(Table):
             return self._finish([arrow_csv.read_csv(stream, **settings), *mended()])
 
     def _batches(self, wanted: Wanted, rows: int) -> Iterator[pa.Table]:
+        self._check_quotes()
         reading = self._reading(wanted, self._file.encoding, self._skipped)
         with reading as (settings, mended), self._file.open() as stream:
             for batch in arrow_csv.open_csv(stream, **settings):

@@ -1,6 +1,7 @@
 """A text file, possibly compressed: its encoding, its first lines and its size."""
 
 import io
+from functools import partial
 
 import pyarrow as pa
 from bs4.dammit import UnicodeDammit
@@ -46,6 +47,11 @@ class TextFile:
 
     def lines(self) -> io.TextIOWrapper:
         return io.TextIOWrapper(self.open(), self.encoding, errors="replace")
+
+    def count(self, byte: bytes) -> int:
+        """In UTF-16 this also counts halves of other characters."""
+        with self.open() as stream:
+            return sum(piece.count(byte) for piece in iter(partial(stream.read, 1 << 20), b"") if byte in piece)
 
     def read(self) -> tuple[str, str]:
         with self.open() as stream:

@@ -1,0 +1,127 @@
+"""Seeded simulations of how often intervals cover and findings misfire: python benchmarks/simulation.py [SAMPLES]
+
+Exits 1 if an interval covers under 92%, or a false finding passes 5% by more than the simulation's own error.
+"""
+
+import sys
+from collections import defaultdict
+from concurrent.futures import ProcessPoolExecutor
+
+import numpy as np
+from simulated import honest_scores, multiclass
+
+import clfreport
+
+SAMPLES = int(sys.argv[1]) if len(sys.argv) > 1 else 2_000
+POPULATION = 4_000_000
+# Rows, share of positives, and how far apart the classes' signals are.
+BINARY = [(60, 1 / 3, 1.5), (200, 0.1, 1.0), (200, 0.1, 2.5), (2_000, 0.01, 2.2), (500, 0.3, 1.5), (5_000, 0.05, 2.0)]
+# Rows, classes, separation.
+MULTICLASS = [(60, 3, 1.5), (200, 10, 2.5), (1_000, 5, 3.0), (1_000, 50, 3.0)]
+
+
+def binary_sample(rows, prevalence, separation, rng):
+    truth = rng.random(rows) < prevalence
+    return {"truth": truth, "score": honest_scores(truth, prevalence, separation, rng)}
+
+
+def multiclass_sample(rows, classes, separation, rng):
+    return dict(zip(("truth", "score"), multiclass(rows, classes, rng, separation), strict=True))
+
+
+def estimates(result):
+    model = result["models"][0]
+    found = model["metrics"] | {f"{name} at another prevalence": e for name, e in (model["at_prevalence"] or {}).items()}
+    if result["task"] == "multiclass":
+        found |= {f"{name} of a class": e for name, e in model["per_class"]["0"].items()}
+    for pair in result["comparisons"]:
+        found |= {f"difference in {name}": e for name, e in pair["metrics"].items()}
+    return {name: e for name, e in found.items() if e["low"] is not None}
+
+
+def cover(job):
+    """For one setting: each interval's coverage, and how often honest probabilities were called miscalibrated."""
+    is_binary, (rows, *shape) = job
+    rng = np.random.default_rng([rows, *(int(100 * part) for part in shape)])
+
+    def result(size):
+        if not is_binary:
+            return clfreport.evaluate(**multiclass_sample(size, *shape, rng)).to_dict()
+        sample = binary_sample(size, *shape, rng)
+        sample["score"] = {"a": sample["score"], "b": honest_scores(sample["truth"], shape[0], 0.8 * shape[1], rng)}
+        threshold = max(0.1, shape[0])
+        return clfreport.evaluate(**sample, threshold=threshold, prevalence=shape[0] / 2).to_dict()
+
+    truth = estimates(result(POPULATION if is_binary else POPULATION // 4))
+    hits, alarms = defaultdict(list), []
+    for _ in range(SAMPLES):
+        sample = result(rows)
+        for name, found in estimates(sample).items():
+            if name in truth:
+                hits[name].append(found["low"] <= truth[name]["value"] <= found["high"])
+        flagged = [f["text"] for f in sample["findings"] if f["code"] == "miscalibrated"]
+        alarms.append(any(not text.startswith("b:") for text in flagged))
+    return {name: np.mean(covered) for name, covered in hits.items()}, np.mean(alarms)
+
+
+def equal_models(rng, rows, models, labels=False, paired=True):
+    def sample():
+        return binary_sample(rows, 0.2, 1.5, rng)
+
+    first = sample()
+    if paired:
+        scores = {f"m{at}": honest_scores(first["truth"], 0.2, 1.5, rng) for at in range(models)}
+        given = {"predicted": {name: s >= 0.3 for name, s in scores.items()}} if labels else {"score": scores}
+        evaluation = clfreport.evaluate(truth=first["truth"], **given)
+    else:
+        evaluation = clfreport.evaluate([first, *(sample() for _ in range(models - 1))])
+    return "clearly beats" in str(evaluation)
+
+
+def equal_segments(rng, rows, groups, classes=2):
+    sample = binary_sample(rows, 0.2, 1.5, rng) if classes == 2 else multiclass_sample(rows, classes, 2, rng)
+    names = np.array([f"g{at}" for at in range(groups)])
+    return "is weaker where" in str(clfreport.evaluate(**sample, by=names[rng.integers(groups, size=rows)]))
+
+
+NULLS = {
+    "2 equal models, 100 rows": (equal_models, 100, 2),
+    "2 equal models, 2,000 rows": (equal_models, 2_000, 2),
+    "6 equal models, 500 rows": (equal_models, 500, 6),
+    "2 equal models, labels only, 300 rows": (equal_models, 300, 2, True),
+    "2 equal models, different rows, 300 each": (equal_models, 300, 2, False, False),
+    "3 equal segments, 300 rows": (equal_segments, 300, 3),
+    "5 equal segments, 5,000 rows": (equal_segments, 5_000, 5),
+    "40 equal segments, 3,000 rows": (equal_segments, 3_000, 40),
+    "10 equal segments, 4 classes, 1,000 rows": (equal_segments, 1_000, 10, 4),
+}
+
+
+def false_verdicts(name):
+    trial, *arguments = NULLS[name]
+    rng = np.random.default_rng(list(NULLS).index(name))
+    return np.mean([trial(rng, *arguments) for _ in range(SAMPLES)])
+
+
+def main():
+    jobs = [(True, setting) for setting in BINARY] + [(False, setting) for setting in MULTICLASS]
+    with ProcessPoolExecutor() as pool:
+        results = list(pool.map(cover, jobs))
+        false = dict(zip(NULLS, pool.map(false_verdicts, NULLS), strict=True))
+    coverage = defaultdict(list)
+    for (is_binary, _), (rates, _) in zip(jobs, results, strict=True):
+        for name, rate in rates.items():
+            coverage["two" if is_binary else "many", name].append(rate)
+    print("| Classes | Interval | Lowest coverage | Highest |\n| --- | --- | ---: | ---: |")
+    for (task, name), rates in coverage.items():
+        print(f"| {task} | {name} | {min(rates):.1%} | {max(rates):.1%} |")
+    false["`miscalibrated` on honest probabilities, worst setting"] = max(alarms for _, alarms in results)
+    print("\n| Nothing to find | False verdicts |\n| --- | ---: |")
+    for name, rate in false.items():
+        print(f"| {name} | {rate:.1%} |")
+    allowed = 0.05 + 2 * np.sqrt(0.05 * 0.95 / SAMPLES)
+    return int(min(map(min, coverage.values())) < 0.92 or max(false.values()) > allowed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,76 @@
+"""Simulated predictions, and short ways to read a result."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from bs4 import BeautifulSoup
+
+import clfreport
+
+ROOT = Path(__file__).resolve().parents[1]
+TEMPLATE = ROOT / "templates" / "report.ipynb"
+DATA = ROOT / "notebooks" / "data"
+
+
+def scores_for(truth, rng, separation=1.5, prevalence=0.3):
+    signal = rng.normal(separation * np.asarray(truth))
+    return 1 / (1 + (1 - prevalence) / prevalence * np.exp(-separation * (signal - separation / 2)))
+
+
+def binary(rows=300, seed=0, decimals=4, prevalence=0.3):
+    rng = np.random.default_rng(seed)
+    truth = (rng.random(rows) < prevalence).astype(int)
+    score = scores_for(truth, rng, prevalence=prevalence).round(decimals).clip(10.0**-decimals, 1 - 10.0**-decimals)
+    return pd.DataFrame({"y_true": truth, "y_pred": (score >= 0.5).astype(int), "y_score": score})
+
+
+def multiclass(rows=400, classes=4, seed=0, separation=2.0):
+    rng = np.random.default_rng(seed)
+    truth = rng.choice(classes, rows, p=rng.dirichlet(np.full(classes, 20)))
+    logits = separation * (rng.normal(size=(rows, classes)) + separation * np.eye(classes)[truth])
+    return truth, np.exp(logits) / np.exp(logits).sum(axis=1, keepdims=True)
+
+
+def result(source=None, **options):
+    return clfreport.evaluate(source, **options).to_dict()
+
+
+def values(source=None, **options):
+    return {name: found["value"] for name, found in result(source, **options)["models"][0]["metrics"].items()}
+
+
+def codes(source=None, **options):
+    return {finding["code"] for finding in result(source, **options)["findings"]}
+
+
+def flat(data, path=""):
+    """Nested results as {path: leaf}, for pytest.approx."""
+    if not isinstance(data, dict | list):
+        return {path: data}
+    items = data.items() if isinstance(data, dict) else enumerate(data)
+    return {key: leaf for name, part in items for key, leaf in flat(part, f"{path}/{name}").items()}
+
+
+def assert_refused(words, source=None, **options):
+    with pytest.raises(clfreport.InputError) as refusal:
+        clfreport.evaluate(source, **options)
+    assert [word for word in words if word not in str(refusal.value)] == [], refusal.value
+
+
+def write(text, name="p.csv", encoding="utf-8"):
+    Path(name).write_bytes(text.encode(encoding))
+    return name
+
+
+def soup(html):
+    return BeautifulSoup(html, "html.parser")
+
+
+def text_of(section):
+    return " ".join(soup(section.fragment().html).get_text(" ").split())
+
+
+def headings(path):
+    return [heading.text for heading in soup(Path(path).read_text(encoding="utf-8")).select("h2")]

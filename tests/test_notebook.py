@@ -1,0 +1,141 @@
+"""The template through papermill, our runner and nbconvert."""
+
+import json
+import os
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import nbformat
+import papermill
+import psutil
+import pytest
+from samples import DATA, ROOT, TEMPLATE, headings, result, soup
+
+import clfreport
+from clfreport.export import ReportExporter
+from clfreport.notebook import PATH_PARAMETERS
+from clfreport.options import DECLARED
+
+posix = pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
+
+
+def run(*command):
+    return subprocess.run(list(map(str, command)), capture_output=True, encoding="utf-8", errors="replace", timeout=240)
+
+
+def page(path):
+    return Path(path).read_text(encoding="utf-8")
+
+
+def edited(*cells):
+    notebook = nbformat.read(TEMPLATE, 4)
+    notebook.cells[-1:-1] = [nbformat.v4.new_code_cell(code) for code in cells]
+    nbformat.write(notebook, "mine {x}.ipynb")
+    return "mine {x}.ipynb"
+
+
+def test_the_template_declares_every_option_and_has_no_outputs():
+    found = papermill.inspect_notebook(TEMPLATE)
+    assert list(found) == [*PATH_PARAMETERS, *DECLARED]
+    for name, option in DECLARED.items():
+        assert found[name]["help"] == option.metadata["help"]
+        assert found[name]["default"] == str(option.default or None)
+    assert not any(cell.get("outputs") for cell in nbformat.read(TEMPLATE, 4).cells)
+
+
+def test_every_route_gives_the_same_page(monkeypatch):
+    monkeypatch.setenv("SOURCE_DATE_EPOCH", "0")
+    data = Path("mes données", "breast cancer 癌.csv")
+    data.parent.mkdir()
+    data.write_bytes((DATA / "breast_cancer.csv").read_bytes())
+    assert run("papermill", TEMPLATE, "run.ipynb", "-p", "predictions_path", data, "-p", "json_path", "m.json").returncode == 0
+    assert json.loads(page("m.json")) == result(data)
+    assert run("jupyter", "nbconvert", "--to", "clfreport", "run.ipynb").returncode == 0
+    assert run("clfreport", data, "-o", "command.html").returncode == 0
+    through = run("clfreport", data, "-o", "runner.html", "--notebook", edited())
+    assert (through.returncode, through.stderr) == (0, "") and "cases it caught" in through.stdout
+    expected = clfreport.evaluate(data).report().to_html()
+    for name in ("breast cancer 癌.report.html", "run.html", "command.html", "runner.html"):
+        assert page(name) == expected, name
+
+
+@pytest.mark.parametrize("notebook", [TEMPLATE, ROOT / "tests" / "released" / "report-0.1.ipynb"], ids=["current", "0.1"])
+def test_the_template_runs_unchanged_on_its_example(notebook):
+    assert run("papermill", notebook, "run.ipynb").returncode == 0
+    assert "simulated" in soup(page("predictions.report.html")).h1.text
+
+
+@pytest.mark.parametrize(
+    ("parameter", "message", "writes"),
+    [(("treshold", "0.3"), "Did you mean 'threshold'", False), (("truth", "nope"), "no such column", False), (("require", "recall>0.99"), "Missed recall>0.99", True)],
+)
+def test_a_failed_papermill_run_shows_why(csv, parameter, message, writes):
+    done = run("papermill", TEMPLATE, "run.ipynb", "-p", "predictions_path", csv, "-p", *parameter)
+    assert done.returncode != 0 and message in done.stderr[-400:]
+    assert Path("preds.report.html").exists() == writes
+
+
+@pytest.mark.parametrize(
+    ("cell", "flags", "code", "message"),
+    [
+        ("", ["--truth", "nope"], 2, "no such column"),
+        ("", ["--require", "recall>0.99"], 1, "Missed"),
+        ("1 / 0", [], 3, "ZeroDivisionError"),
+        ("import os; os._exit(9)", [], 3, "kernel died"),
+    ],
+)
+def test_the_runner_ends_with_a_short_message(csv, cell, flags, code, message):
+    done = run("clfreport", csv, "--notebook", edited(cell), *flags)
+    assert (done.returncode, len(done.stderr.splitlines())) == (code, 1), done.stderr
+    assert message in done.stderr
+    assert Path("preds.report.html").exists() == (code == 1)
+
+
+@posix
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupt_leaves_no_kernel_and_no_file(csv, number):
+    notebook = edited("import pathlib, time; pathlib.Path('waiting').touch(); time.sleep(200)")
+    process = subprocess.Popen(["clfreport", csv, "--notebook", notebook], stderr=subprocess.PIPE, text=True)
+    while not Path("waiting").exists() and process.poll() is None:
+        time.sleep(0.05)
+    kernels = psutil.Process(process.pid).children(recursive=True)
+    process.send_signal(number)
+    assert (process.communicate(timeout=60)[1], process.returncode) == ("clfreport: Interrupted.\n", 130)
+    assert kernels and not psutil.wait_procs(kernels, timeout=10)[1]
+    assert {path.name for path in Path().iterdir()} == {"preds.csv", "waiting", notebook}
+
+
+def test_eight_runs_at_once_leave_one_whole_page(csv):
+    routes = [[], ["--notebook", edited()]] * 4
+    runs = [subprocess.Popen(["clfreport", csv, "-o", "out/r.html", *flags], stdout=subprocess.DEVNULL) for flags in routes]
+    assert [process.wait(240) for process in runs] == [0] * 8
+    assert [path.name for path in Path("out").iterdir()] == ["r.html"]
+    assert headings("out/r.html")[-1] == "Methods and provenance"
+
+
+def test_the_exporter_takes_any_notebook_and_lets_nothing_run_load_or_leak():
+    v4 = nbformat.v4
+    outputs = [
+        v4.new_output("stream", name="stderr", text="/home/someone/lib.py: warning"),
+        v4.new_output("display_data", {"text/html": "<b onclick=alert(1)>bold</b><script src=//cdn></script><img src=//far>"}),
+        v4.new_output("display_data", {"image/png": "AAAA", "text/plain": "<Figure>"}),
+        v4.new_output("execute_result", {"text/plain": "PosixPath('/home/someone')"}),
+        v4.new_output("execute_result", {"text/plain": "0.93"}),
+    ]
+    notebook = v4.new_notebook(cells=[v4.new_markdown_cell("# Mine\nSome *words* <script>"), v4.new_code_cell("secret = 1", outputs=outputs)])
+    html = ReportExporter().from_notebook_node(notebook)[0]
+    found = soup(html)
+    assert (found.h1.text, found.em.text, found.select_one("main b").text, found.pre.text) == ("Mine", "words", "bold", "0.93")
+    assert not found.select("script, [onclick]") and not any(word in html for word in ("someone", "secret", "//far"))
+    outputs.append(v4.new_output("error", ename="KeyError", evalue="", traceback=[]))
+    notebook.cells[1].outputs = outputs
+    with pytest.raises(clfreport.InputError, match="KeyError"):
+        ReportExporter().from_notebook_node(notebook)
+
+
+def test_the_tour_runs():
+    done = run("papermill", ROOT / "notebooks" / "tour.ipynb", "run.ipynb", "--cwd", ROOT / "notebooks")
+    assert done.returncode == 0, done.stderr
+    assert "Flagging nothing would also be 99" in page("run.ipynb")

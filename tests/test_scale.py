@@ -1,0 +1,115 @@
+"""Streamed and Spark results equal those in memory."""
+
+import importlib.util
+import shutil
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from conftest import need
+from pytest import approx
+from samples import assert_refused, binary, flat, multiclass, result, text_of
+
+import clfreport
+from clfreport.inputs import condense, counting, table
+
+
+@pytest.fixture(scope="module")
+def spark():
+    need(importlib.util.find_spec("pyspark") and shutil.which("java"), "pyspark and Java")
+    from pyspark.sql import SparkSession
+
+    settings = {"ui.enabled": "false", "sql.shuffle.partitions": 2, "driver.host": "127.0.0.1", "driver.bindAddress": "127.0.0.1"}
+    builder = SparkSession.builder.master("local[2]").config(map={f"spark.{k}": v for k, v in settings.items()})
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PYSPARK_PYTHON", sys.executable)
+        patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
+        session = builder.getOrCreate()
+    yield session
+    session.stop()
+
+
+@pytest.fixture(params=["parquet", "csv", "jsonl", pytest.param("spark", marks=pytest.mark.xdist_group("spark"))])
+def too_large(request, monkeypatch):
+    """Turns a frame into a source that is counted in pieces rather than held."""
+    monkeypatch.setattr(table, "MEMORY_BUDGET", 0)
+    monkeypatch.setattr(table, "BATCH_VALUES", 30_000)
+    monkeypatch.setattr(counting, "MERGE_ROWS", 20_000)
+
+    def convert(frame):
+        name = f"p.{request.param}"
+        if request.param == "csv":
+            frame.to_csv(name, index=False)
+        elif request.param == "jsonl":
+            frame.to_json(name, orient="records", lines=True, double_precision=15)
+        else:
+            frame.to_parquet(name)
+        if request.param == "spark":
+            return request.getfixturevalue("spark").read.parquet(str(Path(name).absolute()))
+        return name
+
+    return convert
+
+
+def test_two_models_with_weights_filters_segments_and_gaps(too_large):
+    frame = binary(20_000, decimals=2).rename(columns={"y_score": "prob_a", "y_pred": "pred_a"})
+    rng = np.random.default_rng(0)
+    frame["prob_b"] = (frame.prob_a + rng.normal(0, 0.1, len(frame))).clip(0.1, 0.9).round(1)
+    frame = frame.assign(w=rng.integers(1, 4, len(frame)) / 2, split=rng.choice(["train", "test"], len(frame)))
+    frame["the.shop"] = rng.choice(["x", "y", None], len(frame))
+    frame.loc[:20, "prob_b"] = np.nan
+    options = {"weight": "w", "where": "split=test", "by": "the.shop"}
+    source = too_large(frame)
+    assert flat(result(source, **options)) == approx(flat(result(frame, **options)))
+    assert_refused(["split=test"], source)
+
+
+def test_many_classes(too_large, monkeypatch):
+    truth, shares = multiclass(5_000)
+    frame = pd.DataFrame(shares.round(10)).add_prefix("prob_").assign(label=truth)
+    source, exact = too_large(frame), result(frame)
+    assert flat(result(source)) == approx(flat(exact))
+    monkeypatch.setattr(condense, "MOST_CELLS", 1_000)
+    evaluation = clfreport.evaluate(source)
+    assert evaluation.to_dict()["models"][0]["confusion"] == exact["models"][0]["confusion"]
+    assert "too much to hold" in evaluation.roc().skipped
+
+
+@pytest.mark.parametrize("scale", ["probability", "raw", "narrow"])
+def test_binned_scores_keep_exact_counts_and_bound_the_auc(too_large, monkeypatch, scale):
+    frame = binary(90_000, decimals=12).drop(columns="y_pred").sort_values("y_true")
+    move = {"probability": lambda s: s, "raw": lambda s: 500 * s + 300, "narrow": lambda s: 0.4 + s / 1000}[scale]
+    frame["y_score"] = move(frame.y_score).round(13 if scale == "narrow" else 10)
+    monkeypatch.setattr(condense, "MOST_CELLS", 60_000)
+    evaluation = clfreport.evaluate(too_large(frame), threshold=move(0.31))
+    found, exact = evaluation.to_dict()["models"][0], result(frame, threshold=move(0.31))["models"][0]
+    assert found["confusion"] == exact["confusion"]
+    error = abs(found["metrics"]["roc_auc"]["value"] - exact["metrics"]["roc_auc"]["value"])
+    assert error <= found["auc_error_bound"] < 1e-4
+    assert found["metrics"]["brier"]["value"] == approx(exact["metrics"]["brier"]["value"], abs=1e-6)
+    assert "moves the AUC by at most" in text_of(evaluation.roc())
+    assert exact["auc_error_bound"] is None
+
+
+def test_bad_cells_are_refused(too_large):
+    frame = binary(3_000).assign(w=1.0)
+    frame.loc[2_900, "w"] = -1
+    assert_refused(["'w'", "negative"], too_large(frame), weight="w")
+
+
+@pytest.mark.xdist_group("spark")
+def test_a_spark_ml_vector_column(spark, frame):
+    from pyspark.ml.functions import array_to_vector
+    from pyspark.sql import functions as sql
+
+    rows = spark.createDataFrame(frame)
+    scored = rows.select(
+        sql.col("y_true").cast("double").alias("label"),
+        array_to_vector(sql.array(1 - rows.y_score, rows.y_score)).alias("probability"),
+        sql.col("y_pred").cast("double").alias("prediction"),
+    )
+    assert flat(result(scored)["models"][0]["metrics"]) == approx(flat(result(frame)["models"][0]["metrics"]))
+    scored.write.parquet(str(Path("saved").absolute()))
+    assert result("saved")["models"][0]["metrics"] == result(frame)["models"][0]["metrics"]
