@@ -13,7 +13,7 @@ from simulated import WORK
 PEERS = {
     "sklearn-evaluation": ["sklearn-evaluation==0.12.2", "six", "mistune<2"],
     "evidently": ["evidently==0.7.23", "pandas<3"],
-    "rapidstats": ["rapidstats"],
+    "rapidstats": ["rapidstats", "pyarrow"],
 }
 SCRIPTS = Path(sysconfig.get_path("scripts"))
 ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"} | {

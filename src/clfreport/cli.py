@@ -2,6 +2,8 @@
 
 import argparse
 import gc
+import os
+import signal
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,6 +13,7 @@ from clfreport.errors import InputError, RequirementError, RunError, suggestion
 from clfreport.notebook import template_path
 from clfreport.options import DECLARED, TEXTS, Options
 from clfreport.output import check_targets, default_html_path, write_files
+from clfreport.plots import painter
 from clfreport.version import __version__
 
 EXIT_CODES = {RequirementError: 1, InputError: 2, RunError: 3, MemoryError: 3, KeyboardInterrupt: 130}
@@ -77,6 +80,7 @@ def _through_notebook(arguments: argparse.Namespace, options: dict[str, Any]) ->
 
 
 def _directly(arguments: argparse.Namespace, options: dict[str, Any]) -> None:
+    painter.start()
     from clfreport.evaluation import evaluate
 
     files = [Path(name) for name in arguments.predictions]
@@ -121,12 +125,16 @@ def main(argv: Sequence[str] | None = None) -> int:
         plain = "Out of memory." if isinstance(error, MemoryError) else str(error) or "Interrupted."
         print(f"clfreport: {plain}", file=sys.stderr)
         return next(code for kind, code in EXIT_CODES.items() if isinstance(error, kind))
+    finally:
+        painter.stop()
     return 0
 
 
 def run() -> NoReturn:
     """The process's entry point."""
     gc.disable()  # a short run frees little, and collections would take a tenth of it
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, and no product here is large
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as after Ctrl-C
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     code = main()

@@ -11,7 +11,8 @@ from clfreport.cell_runs import Run, kernel_cells
 from clfreport.errors import InputError
 from clfreport.output import PathLike, default_html_path, write_files
 from clfreport.page import render
-from clfreport.page.parts import Section
+from clfreport.page.parts import Section, paint
+from clfreport.plots import painter
 
 
 @dataclass(frozen=True)
@@ -59,8 +60,11 @@ class Report:
 
     def __init__(self, title: str | None = None, items: Iterable[Any] = ()) -> None:
         self._title = title
+        items = list(items)
+        if kernel_cells() and not items:  # that call also begins to follow which cells run
+            painter.start()
+        paint(chart for item in items if isinstance(item, Section) for chart in item.charts)
         self._entries = [_Entry(_fragment(item), getattr(item, "evaluation", None), None) for item in items]
-        kernel_cells()  # from here on, follow which cells run
 
     def add(self, item: Any) -> None:
         """Show and keep a section, Markdown text, a matplotlib figure or a DataFrame."""
@@ -126,6 +130,7 @@ class Report:
 
         `json_path` also gets the results of the first section's evaluation.
         """
+        painter.stop()
         standing = self._standing()
         first = next((entry.evaluation for entry in standing if entry.evaluation), None)
         if not standing or (json_path and not first):

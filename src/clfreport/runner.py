@@ -54,7 +54,7 @@ def run_notebook(
 ) -> tuple[list[dict[str, Any]], RequirementError | None]:
     """What each `Report.save` in the notebook said, and the missed requirement if there is one."""
     notebook, missed = _read(path), None
-    logging.getLogger("papermill").setLevel(logging.ERROR)
+    logging.getLogger("papermill").setLevel(logging.CRITICAL)  # we say it ourselves, once
     with tempfile.TemporaryDirectory(prefix="clfreport-") as folder:
         executed = Path(folder, "run.ipynb")
         # IPC opens no port. Windows lacks it, and a socket's path has a short limit.

@@ -1,16 +1,16 @@
 """Rows to counts. Nearly every statistic reads these, so weights, segments and Spark need none of their own."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from clfreport import parallel
 from clfreport.arrays import Bools, Floats, Ints
 from clfreport.inputs.predictions import Sizes
 
-BLOCK = 1 << 15  # numbers that stay in the processor's cache
+SEARCH_BLOCK = 1 << 12
 
 
 class Counts(NamedTuple):
@@ -113,6 +113,16 @@ def count_cells(cells: Ints, possible: int, sizes: Sizes | None) -> tuple[Ints, 
     return names[mass > 0], mass[mass > 0], square[mass > 0]
 
 
+def _select(values: Floats, rows: Bools) -> Floats:
+    """values[rows], about twice as fast when the mask has no pattern."""
+    chosen, done = np.empty(np.count_nonzero(rows)), 0
+    for piece in parallel.pieces(len(rows)):
+        positions = np.flatnonzero(rows[piece])
+        values[piece].take(positions, out=chosen[done : done + len(positions)], mode="clip")
+        done += len(positions)
+    return chosen
+
+
 @dataclass(frozen=True)
 class Side:
     """One class's scores, in ascending order."""
@@ -124,7 +134,7 @@ class Side:
 
     @classmethod
     def of(cls, scores: Floats, rows: Bools, sizes: Sizes | None) -> "Side":
-        scores = scores[rows]
+        scores = _select(scores, rows)
         if sizes is None:
             scores.sort()
             return cls(scores, None, len(scores), len(scores))
@@ -149,10 +159,12 @@ class Side:
     def at_least(self, thresholds: Any) -> Floats:
         return self.from_position(self.scores.searchsorted(thresholds))
 
-    def blocks(self) -> Iterator[tuple[Floats, Floats | None]]:
-        for start in range(0, len(self.scores), BLOCK):
-            piece = slice(start, start + BLOCK)
-            yield self.scores[piece], None if self.mass is None else self.mass[piece]
+    def pooled(self, cuts: Floats, values: Floats) -> tuple[Floats, Floats]:
+        """The mass, and the weighted sum of `values`, of the scores from each cut up to the next."""
+        starts = self.scores.searchsorted(cuts)
+        filled, sums = np.diff(starts, append=len(self.scores)) > 0, np.zeros(len(cuts))
+        sums[filled] = np.add.reduceat(values if self.mass is None else values * self.mass, starts[filled])
+        return -np.diff(self.from_position(starts), append=0) * filled, sums
 
 
 @dataclass(frozen=True)
@@ -175,14 +187,24 @@ class Steps:
     @classmethod
     def of(cls, positives: Side, negatives: Side) -> "Steps":
         scores, others = positives.scores, negatives.scores
-        first = np.flatnonzero(np.append(True, scores[1:] != scores[:-1])[: len(scores)])
-        threshold = scores if len(first) == len(scores) else scores[first]
-        below = _search(others, threshold)
-        fp, tied = negatives.from_position(below), np.zeros(len(threshold))
-        if len(others):
-            ties = np.flatnonzero(others.take(below, mode="clip") == threshold)
-            tied[ties] = fp[ties] - negatives.from_position(others.searchsorted(threshold[ties], "right"))
-        tp = positives.from_position(first)
+        is_first = np.append(True, scores[1:] != scores[:-1])[: len(scores)]
+        first = None if is_first.all() else np.flatnonzero(is_first)
+        threshold = scores if first is None else scores[first]
+        tp, fp, tied = np.empty(len(threshold)), np.empty(len(threshold)), np.zeros(len(threshold))
+
+        def fill(piece: slice) -> None:
+            cuts = threshold[piece]
+            below = _search(others, cuts)
+            tp[piece] = positives.from_position(
+                np.arange(len(cuts)) + piece.start if first is None else first[piece]
+            )
+            fp[piece] = negatives.from_position(below)
+            ties = np.flatnonzero(others.take(below, mode="clip") == cuts) if len(others) else below[:0]
+            tied[piece][ties] = fp[piece][ties] - negatives.from_position(
+                others.searchsorted(cuts[ties], "right")
+            )
+
+        parallel.each(fill, parallel.pieces(len(threshold)), len(threshold))
         totals = positives.total, negatives.total, positives.size, negatives.size
         return cls(threshold[::-1], tp[::-1], fp[::-1], tied[::-1], *totals)
 
@@ -190,6 +212,10 @@ class Steps:
     def gained(self) -> Floats:
         """Positives at exactly each threshold."""
         return np.diff(self.tp, prepend=0)
+
+    def rise(self, running: Floats, piece: slice) -> Floats:
+        """How much `tp` or `fp` grows at each of some steps."""
+        return np.diff(running[piece], prepend=running[piece.start - 1] if piece.start else 0)
 
     def counts(self, index: Any = slice(None)) -> Counts:
         tp, fp = self.tp[index], self.fp[index]
@@ -216,13 +242,11 @@ class Steps:
 
 def _search(haystack: Floats, needles: Floats) -> Ints:
     """searchsorted for sorted needles: each block of them needs only a short stretch of the haystack."""
-    found = np.empty(len(needles), np.intp)
-    block = BLOCK // 16
-    starts = [*haystack.searchsorted(needles[::block]), len(haystack)]
-    for at, start in enumerate(range(0, len(needles), block)):
-        piece = slice(start, start + block)
-        found[piece] = haystack[starts[at] : starts[at + 1]].searchsorted(needles[piece]) + starts[at]
-    return found
+    starts = [*haystack.searchsorted(needles[::SEARCH_BLOCK]), len(haystack)]
+    blocks = zip(parallel.pieces(len(needles), SEARCH_BLOCK), starts, starts[1:], strict=False)
+    return np.concatenate(
+        [haystack[start:end].searchsorted(needles[block]) + start for block, start, end in blocks]
+    )
 
 
 @dataclass(frozen=True)
@@ -233,7 +257,10 @@ class ScoreTally:
 
     @classmethod
     def of(cls, scores: Floats, is_positive: Bools, sizes: Sizes | None, kind: str) -> "ScoreTally":
-        return cls(Side.of(scores, is_positive, sizes), Side.of(scores, ~is_positive, sizes), kind)
+        sides = parallel.each(
+            lambda rows: Side.of(scores, rows, sizes), (is_positive, ~is_positive), len(scores)
+        )
+        return cls(sides[0], sides[1], kind)
 
     @cached_property
     def steps(self) -> Steps:

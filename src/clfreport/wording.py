@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 MOST_DECIMALS = 4
 
@@ -75,3 +75,15 @@ def natural_order(name: str) -> tuple[object, ...]:
         return (0, float(name), name)
     parts = re.split(r"(\d+)", name.casefold())
     return (1, [int(part) if at % 2 else part for at, part in enumerate(parts)], name)
+
+
+def unique_names(names: Iterable[object]) -> list[str]:
+    """Trimmed, with repeats numbered as pandas does: y, y.1."""
+    result: dict[str, None] = {}
+    for position, raw in enumerate(names):
+        name = base = str(raw).strip() or f"Unnamed: {position}"
+        repeat = 0
+        while name in result:
+            name = f"{base}.{(repeat := repeat + 1)}"
+        result[name] = None
+    return list(result)

@@ -9,12 +9,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from clfreport import parallel
 from clfreport.arrays import Bools, Floats, Index, Ints
 from clfreport.errors import InputError, quote
 
 MISSING = ("", "nan", "null", "<na>", "#n/a", "\\n", "#div/0!", "#value!", "#num!", "#ref!")
 MISSING_OR_CLASS = ("na", "n/a", "none", "?", "-", ".")
-_BLOCK = 1 << 16
 
 
 @dataclass(frozen=True)
@@ -31,8 +31,11 @@ class Labels:
         """For each row, the one of `values` that stands at its name's position."""
         table = np.asarray(values, dtype)
         result = np.empty(len(self.codes), table.dtype)
-        for start in range(0, len(result), _BLOCK):  # take() widens its indices, which is cheap in cache
-            table.take(self.codes[start : start + _BLOCK], out=result[start : start + _BLOCK], mode="clip")
+
+        def fill(piece: slice) -> None:  # take() widens its indices, which is cheap in cache
+            table.take(self.codes[piece], out=result[piece], mode="clip")
+
+        parallel.each(fill, parallel.pieces(len(result)), len(result))
         return result
 
     def present(self) -> list[str]:
@@ -65,6 +68,10 @@ def to_labels(column: pa.ChunkedArray, name: str) -> Labels:
             f"Column {quote(name)} holds several values a row. Multilabel data is not supported: give "
             "one class a row, or name a column that does with the truth or predicted option."
         )
+    if pa.types.is_integer(column.type) and len(column) > 10_000 and not column.null_count:
+        low, high = (end.as_py() for end in pc.min_max(column).values())
+        if 0 <= low <= high < 100:  # already codes
+            return Labels(column.cast(pa.int8()).to_numpy(), tuple(map(str, range(high + 1))))
     if not pa.types.is_dictionary(column.type) or pa.types.is_string_view(column.type.value_type):
         column = plain(column).dictionary_encode()
     chunks = column.unify_dictionaries().chunks
@@ -118,6 +125,18 @@ def _parse_numbers(column: pa.ChunkedArray, name: str) -> pa.ChunkedArray:
         ) from None
 
 
+def _joined(chunks: list[Floats]) -> Floats:
+    """In two threads, since most of a large copy's time goes on first touching the new memory."""
+    if len(chunks) == 1:
+        return chunks[0]
+    ends = np.cumsum([0, *map(len, chunks)])
+    whole = np.empty(ends[-1])
+    parallel.each(
+        lambda at: np.copyto(whole[ends[at] : ends[at + 1]], chunks[at]), range(len(chunks)), len(whole)
+    )
+    return whole
+
+
 def to_numbers(column: pa.ChunkedArray, name: str) -> Floats:
     """Missing cells become NaN."""
     column = plain(column)
@@ -126,7 +145,7 @@ def to_numbers(column: pa.ChunkedArray, name: str) -> Floats:
     elif pa.types.is_temporal(column.type) or pa.types.is_nested(column.type):
         raise InputError(f"Column {quote(name)} should hold numbers, but holds {column.type}.")
     chunks = [part.to_numpy(zero_copy_only=False) for part in column.cast(pa.float64(), safe=False).chunks]
-    numbers: Floats = chunks[0] if len(chunks) == 1 else np.concatenate(chunks or [np.empty(0)])
+    numbers = _joined(chunks)
     if np.isinf(numbers).any():
         raise InputError(f"Column {quote(name)} holds an infinite value. Replace it with a finite number.")
     return numbers
@@ -147,7 +166,9 @@ def _lists(column: pa.ChunkedArray) -> pa.ChunkedArray:
         return pc.struct_field(column, "values")
     if not is_text(column):
         return column
-    column = pc.replace_substring_regex(column, r"np\.float\d+\(([^)]*)\)", r"\1")  # a printed list of NumPy numbers
+    column = pc.replace_substring_regex(
+        column, r"np\.float\d+\(([^)]*)\)", r"\1"
+    )  # a printed list of NumPy numbers
     inside = pc.extract_regex(column, r"\[\s*(?P<items>[^\[\]]*?)\s*\][^\[]*$")
     return pc.split_pattern_regex(pc.struct_field(inside, "items"), r"[,;\s]+")
 
@@ -177,8 +198,8 @@ def to_vectors(column: pa.ChunkedArray, name: str) -> tuple[Floats, tuple[str, .
         values, found = np.full((len(filled), width), np.nan), values
         values[filled] = found
     vectors = np.empty((width, len(values)))
-    for start in range(0, len(values), 256):  # a transpose in cache-sized pieces is several times faster
-        vectors[:, start : start + 256] = values[start : start + 256].T
+    pieces = parallel.pieces(len(values), max(256, 32_768 // width))  # a transpose is far faster in cache
+    parallel.each(lambda piece: np.copyto(vectors[:, piece], values[piece].T), pieces, values.size)
     return vectors, tags
 
 
@@ -186,6 +207,7 @@ def to_ids(column: pa.ChunkedArray) -> pa.ChunkedArray:
     """Ids as exact text, so that long numbers and leading zeros survive. Blank ids are null."""
     column = plain(column)
     if pa.types.is_floating(column.type):
+        column = pc.if_else(pc.is_nan(column), None, column)
         with suppress(pa.ArrowInvalid):
             column = column.cast(pa.int64())
     text = pc.utf8_trim_whitespace(column.cast(pa.large_string()))
@@ -196,7 +218,9 @@ def to_ids(column: pa.ChunkedArray) -> pa.ChunkedArray:
 
 def is_blank(column: pa.ChunkedArray) -> Bools:
     column = plain(column)
-    blank = pc.equal(pc.utf8_trim_whitespace(column), "") if is_text(column) else column.is_null()
+    blank = (
+        pc.equal(pc.utf8_trim_whitespace(column), "") if is_text(column) else column.is_null(nan_is_null=True)
+    )
     return np.asarray(blank.fill_null(True))
 
 

@@ -20,7 +20,8 @@ from clfreport.inputs.meaning import Interpreter
 from clfreport.inputs.predictions import Log, Predictions, Sample
 from clfreport.inputs.roles import Roles, find_roles
 from clfreport.inputs.rows import Rows, read_rows
-from clfreport.inputs.table import Table, unique_names
+from clfreport.inputs.table import Table
+from clfreport.wording import unique_names
 from clfreport.options import Options
 
 

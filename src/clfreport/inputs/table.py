@@ -128,15 +128,3 @@ class Table(ABC):
 
 def check_columns(count: int) -> None:
     check_limit(count, MAX_COLUMNS, "columns", "Save only the truth and the predictions.")
-
-
-def unique_names(names: Iterable[object]) -> list[str]:
-    """Trimmed, with repeats numbered as pandas does: y, y.1."""
-    result: dict[str, None] = {}
-    for position, raw in enumerate(names):
-        name = base = str(raw).strip() or f"Unnamed: {position}"
-        repeat = 0
-        while name in result:
-            name = f"{base}.{(repeat := repeat + 1)}"
-        result[name] = None
-    return list(result)

@@ -1,13 +1,13 @@
 """A section and its parts. Their text is always escaped, so users' words stay words."""
 
 import base64
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from clfreport.page import render
-from clfreport.plots import style
+from clfreport.plots import painter, style
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -37,6 +37,7 @@ class Chart:
     description: str  # what is drawn, for readers who cannot see it
     draw: Callable[["Axes"], object]
     layout: style.Layout
+    svg: list[str] = field(default_factory=list, init=False)  # filled once drawn
 
     @cached_property
     def figure(self) -> "Figure":
@@ -45,7 +46,26 @@ class Chart:
     @property
     def source(self) -> str:
         """As an image, so that its ids and styles cannot clash with the page's."""
-        return "data:image/svg+xml;base64," + base64.b64encode(style.to_svg(self.figure).encode()).decode()
+        paint([self])
+        edited = "figure" in vars(self)  # once handed out, a figure may have changed
+        svg = style.to_svg(self.figure) if edited else self.svg[0]
+        return "data:image/svg+xml;base64," + base64.b64encode(svg.encode()).decode()
+
+
+def paint(charts: Iterable[Chart]) -> None:
+    """Draw the charts that are not yet drawn: the first half in the painter, if it runs, and the rest here."""
+    waiting = [chart for chart in charts if not chart.svg and "figure" not in vars(chart)]
+    theirs = waiting[: len(waiting) // 2 + 1]
+    with painter.painting([(chart.title, chart.layout, chart.draw) for chart in theirs]) as drawn:
+        _paint_here(waiting[len(theirs) :])
+    for chart, svg in zip(theirs, drawn, strict=False):
+        chart.svg.append(svg)
+    _paint_here(theirs[len(drawn) :])
+
+
+def _paint_here(charts: list[Chart]) -> None:
+    for chart in charts:
+        chart.svg.append(style.to_svg(style.make_figure(chart.title, chart.layout, chart.draw)))
 
 
 @dataclass(frozen=True)
@@ -113,14 +133,18 @@ class Section:
         return pd.DataFrame(self.content.data())
 
     @property
+    def charts(self) -> list[Chart]:
+        return list(_charts(self.content.parts))
+
+    @property
     def figures(self) -> list["Figure"]:
         """Every figure. Edits to them show when the section is next shown or added."""
-        return [chart.figure for chart in _charts(self.content.parts)]
+        return [chart.figure for chart in self.charts]
 
     @property
     def figure(self) -> "Figure | None":
         """The leading figure, if the section has one."""
-        return next((chart.figure for chart in _charts(self.content.parts)), None)
+        return next((chart.figure for chart in self.charts), None)
 
     def fragment(self) -> render.Fragment:
         return render.Fragment(render.section(self), self.key, self.title, self.quiet)

@@ -9,7 +9,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from clfreport.inputs.table import unique_names
+from clfreport.wording import unique_names
 
 METADATA_KEY = "clfreport"
 DEFAULT_TITLE = "Model report"

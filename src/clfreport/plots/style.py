@@ -118,7 +118,12 @@ def legend(ax: "Axes", entries: list[tuple[Any, str]], columns: int = 2, **more:
         "columnspacing": 1.2,
     }
     found = figure.legend(
-        [artist for artist, _ in entries], ["-"] * len(entries), loc="lower left", ncols=columns, **options, **more
+        [artist for artist, _ in entries],
+        ["-"] * len(entries),
+        loc="lower left",
+        ncols=columns,
+        **options,
+        **more,
     )
     for text, (_, label) in zip(found.get_texts(), entries, strict=True):
         text.set_text(label)

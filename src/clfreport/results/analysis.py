@@ -1,6 +1,7 @@
 """All the results for one set of predictions."""
 
 import hashlib
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -15,6 +16,14 @@ from clfreport.results.segments import Breakdown, Weakness, break_down, find_wea
 
 def _stamp(path: Path) -> tuple[int, int] | None:
     return (path.stat().st_size, path.stat().st_mtime_ns) if path.is_file() else None
+
+
+def _sha256(path: Path) -> str:
+    digest = hashlib.sha256()
+    with path.open("rb") as file:
+        while piece := file.read(1 << 24):  # large pieces seldom wait for the interpreter's lock
+            digest.update(piece)
+    return digest.hexdigest()
 
 
 class Analysis:
@@ -78,11 +87,9 @@ class Analysis:
         return find_weak(self.breakdowns, self.models)
 
     @cached_property
-    def hashes(self) -> dict[Path, str]:
-        """SHA-256 of each file that is still as it was read."""
-        hashes = {}
-        for path, stamp in self._stamps.items():
-            if stamp and stamp == _stamp(path):
-                with path.open("rb") as file:
-                    hashes[path] = hashlib.file_digest(file, "sha256").hexdigest()
+    def hashes(self) -> "Future[dict[Path, str]]":
+        """SHA-256 of each file that is still as it was read. Computed in a thread, from the first time it is asked."""
+        pool = ThreadPoolExecutor(1)
+        hashes = pool.submit(lambda: {p: _sha256(p) for p, stamp in self._stamps.items() if stamp and stamp == _stamp(p)})
+        pool.shutdown(wait=False)
         return hashes

@@ -7,6 +7,7 @@ import numpy as np
 
 from clfreport.arrays import Floats, Ints
 from clfreport.inputs.predictions import Model
+from clfreport.inputs.relation import extremes
 from clfreport.options import Options
 from clfreport.stats import decisions, losses, ranking, thresholds
 from clfreport.stats.binary import Binary
@@ -151,8 +152,7 @@ class BinaryResult(ModelResult):
             return thresholds.simplest(self._tally, threshold) if source == "youden" else threshold
         if (scores := self.model.scores) is None:
             return None
-        flagged = self.predicted.view(bool)
-        lowest, highest = scores[flagged].min(initial=np.inf), np.where(flagged, -np.inf, scores).max()
+        lowest, _, _, highest = extremes(scores, self.predicted.view(bool))
         usual = DEFAULT_THRESHOLDS.get(str(self.model.kind), 0.0)
         if highest <= usual <= lowest:  # scikit-learn gives a score of exactly 0.5 to the negative class
             return usual

@@ -42,6 +42,7 @@ TOPICS = {topic.key: topic for topic in (*_SUBJECTS, _METHODS)}
 
 def make_section(key: str, analysis: Analysis, evaluation: Any) -> Section:
     topic = TOPICS[key]
+    _ = analysis.hashes  # begun now, so that the last section need not wait
     if lacking := topic.lacks(analysis):
         content = Content(f"Skipped, because {lacking}.", [])
         return Section(key, topic.title, content, str(lacking), not topic.always_listed, evaluation)

@@ -91,7 +91,9 @@ def metric_table(caption: str, model: ModelResult, names: Iterable[str]) -> Tabl
         value = Cell(phrases.metric(model, name), tone="faint" if estimate.value is None else "")
         interval = phrases.interval(estimate, metric.is_share)
         rows.append([Cell(metric.label, meaning), value, interval, phrases.baseline(model, name)])
-    return Table(caption, ["Metric", "Value", f"{phrases.level(model)} interval", "No skill"], rows, wordy=True)
+    return Table(
+        caption, ["Metric", "Value", f"{phrases.level(model)} interval", "No skill"], rows, wordy=True
+    )
 
 
 def record(estimate: Estimate, **keys: object) -> dict[str, object]:

@@ -38,7 +38,7 @@ def _today() -> str:
 
 def _provenance(analysis: Analysis) -> Iterator[tuple[str, str]]:
     for origin in analysis.log.origins:
-        digest = origin.path and analysis.hashes.get(origin.path)
+        digest = origin.path and analysis.hashes.result().get(origin.path)
         yield "Data", origin.name + (f", SHA-256 {digest}" if digest else "")
     yield from analysis.log.columns.items()
     for model in analysis.models:

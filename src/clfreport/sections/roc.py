@@ -46,9 +46,7 @@ def _frame(named: dict[str, Steps], column: str) -> dict[str, object]:
 
 
 def _chart(title: str, lines: list[curves.Curve], zoom: bool = False) -> Chart:
-    description = "ROC curve: recall against false-positive rate. " + "; ".join(
-        c.label for c in lines
-    )
+    description = "ROC curve: recall against false-positive rate. " + "; ".join(c.label for c in lines)
     rows = common.legend_rows(len(lines) + 1 + (len(lines) == 1))
     return Chart(
         title,

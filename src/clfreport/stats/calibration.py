@@ -1,20 +1,19 @@
 """Whether probabilities mean what they say."""
 
-from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from clfreport.arrays import Floats
+from clfreport.arrays import Floats, dot
 from clfreport.stats.estimate import Estimate, Undefined, attempt
-from clfreport.stats.intervals import generator, logit, proportion, wald
+from clfreport.stats.intervals import expit, generator, logit, proportion, wald
 from clfreport.stats.losses import certain_and_wrong, probabilities
 from clfreport.stats.ranking import check_both_classes
 from clfreport.tally import ScoreTally, Side
 
 BAND_EDGES = np.array([0, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.98, 0.99])
-WARM_START_SCORES = 40_000
+POOLS = 1 << 16
 RESAMPLES = 300
 
 Block = tuple[Floats, Floats | None, int]  # logits, their mass, and +1 for positives or -1 for negatives
@@ -35,7 +34,7 @@ class Bands:
         return self.expected / self.mass
 
 
-def _derivatives(blocks: Iterable[Block], line: Floats) -> tuple[float, Floats, Floats]:
+def _derivatives(blocks: list[Block], line: Floats) -> tuple[float, Floats, Floats]:
     """The logistic loss of intercept + slope × logit, with its downhill gradient and its Hessian."""
     loss, gradient, hessian = 0.0, np.zeros(2), np.zeros((2, 2))
     for x, mass, sign in blocks:
@@ -47,17 +46,17 @@ def _derivatives(blocks: Iterable[Block], line: Floats) -> tuple[float, Floats, 
             losses, wrong, curvature = losses * mass, wrong * mass, curvature * mass
         bent = curvature * x
         loss += losses.sum()
-        gradient += sign * wrong.sum(), sign * np.einsum("i,i", wrong, x)
+        gradient += sign * wrong.sum(), sign * dot(wrong, x)
         cross = bent.sum()
-        hessian += (curvature.sum(), cross), (cross, np.einsum("i,i", bent, x))
+        hessian += (curvature.sum(), cross), (cross, dot(bent, x))
     return loss, gradient, hessian
 
 
-def _newton(blocks: Callable[[], Iterable[Block]], line: Floats, free: int) -> tuple[Floats, Floats]:
+def _newton(blocks: list[Block], line: Floats, free: int) -> tuple[Floats, Floats]:
     """Fit the first `free` of (intercept, slope). The error after a step is about that step squared."""
     best, step = np.inf, np.zeros(2)
     for _ in range(100):
-        loss, gradient, hessian = _derivatives(blocks(), line + step)
+        loss, gradient, hessian = _derivatives(blocks, line + step)
         if loss > best * (1 + 1e-12):
             step /= 2
             continue
@@ -65,7 +64,7 @@ def _newton(blocks: Callable[[], Iterable[Block]], line: Floats, free: int) -> t
         if not np.linalg.det(information) > 1e-200:
             break
         step = np.append(np.linalg.solve(information, gradient[:free]), [0] * (2 - free))
-        if abs(step).max() < 3e-4:
+        if abs(step).max() < 1e-5:
             return line + step, information
         step *= min(1, 10 / abs(step).max())
     raise Undefined("the scores are too extreme to fit a line to")
@@ -83,13 +82,8 @@ class Calibration:
         """`edges` are the bands' lower ends, as probabilities, from 0."""
         mass, expected = np.zeros((2, 2, len(edges)))
         for row, (side, _) in enumerate(self._sides):
-            starts = side.scores.searchsorted(self._on_score_scale(edges))
-            filled = np.diff(starts, append=len(side.scores)) > 0
             said = probabilities(side.scores, self.tally.kind)
-            mass[row] = -np.diff(side.from_position(starts), append=0)
-            expected[row, filled] = np.add.reduceat(
-                said if side.mass is None else said * side.mass, starts[filled]
-            )
+            mass[row], expected[row] = side.pooled(self._on_score_scale(edges), said)
         kept = mass.sum(axis=0) > 0
         ends = np.append(edges[1:], 1)
         return Bands(
@@ -167,46 +161,36 @@ class Calibration:
         low, high = np.quantile(curves, [(1 - self.level) / 2, (1 + self.level) / 2], axis=0)
         return said, low, high
 
-    def _logits(self, scores: Floats, mass: Floats | None, sign: int) -> Block:
-        x = scores if self.tally.kind == "logit" else logit(scores)
-        if np.isfinite(x[0]) and np.isfinite(x[-1]):
-            return x, mass, sign
-        finite = np.isfinite(x)  # certain and right: such a case fits every rising line
+    def _logits(self, side: Side, sign: int) -> Block:
+        """Many scores are pooled with their nearest neighbours, which moves the line less than the solver's tolerance."""
+        scores, mass, kind = side.scores, side.mass, self.tally.kind
+        if len(scores) > POOLS:
+            ends = scores[[0, -1]] if kind == "logit" else logit(scores[[0, -1]]).clip(-40, 40)
+            evenly = np.linspace(ends[0], ends[1], POOLS // 2)
+            by_width = evenly if kind == "logit" else expit(evenly)
+            cuts = np.unique(np.concatenate([scores[:: 4 * len(scores) // POOLS], by_width, [0, 5e-324, 1]]))
+            mass, sums = side.pooled(cuts, scores)
+            scores, mass = sums[mass > 0] / mass[mass > 0], mass[mass > 0]
+        x = scores if kind == "logit" else logit(scores.clip(0, 1))
+        finite = np.isfinite(x)  # a case that is certain and right fits every rising line
         return x[finite], None if mass is None else mass[finite], sign
 
-    def _every_block(self) -> Iterator[Block]:
-        return (self._logits(*block, sign) for side, sign in self._sides for block in side.blocks())
-
     @cached_property
-    def _sample_blocks(self) -> list[Block]:
-        """Evenly spaced scores that stand for their neighbours. A fit to them starts the exact one off."""
-        blocks = []
-        for side, sign in self._sides:
-            if len(side.scores) <= WARM_START_SCORES:
-                blocks.append(self._logits(side.scores, side.mass, sign))
-                continue
-            ends = np.unique(
-                ((1 - np.cos(np.linspace(0, np.pi, WARM_START_SCORES))) / 2 * len(side.scores)).round()
-            )
-            ends = ends.astype(int)
-            middles = side.scores[(ends[:-1] + ends[1:] - 1) // 2]
-            blocks.append(self._logits(middles, -np.diff(side.from_position(ends)), sign))
-        return blocks
+    def _blocks(self) -> list[Block]:
+        return [self._logits(side, sign) for side, sign in self._sides]
 
     def _fit(self, free: int) -> tuple[Floats, Floats]:
         """The line, and the covariance of its free parts."""
         check_both_classes(self.tally.positives.total, self.tally.negatives.total)
         if certain_and_wrong(self.tally):
             raise Undefined("a certain, wrong prediction has no place on the log-odds scale")
-        (ones, *_), (zeros, *_) = self._sample_blocks
+        (ones, *_), (zeros, *_) = self._blocks
         if not len(ones) or not len(zeros) or (free == 2 and (ones[0] >= zeros[-1] or zeros[0] >= ones[-1])):
             raise Undefined("the scores of the two classes do not overlap")
         base = logit(self.tally.positives.total / self.tally.total)
         middle = np.median(np.concatenate([ones, zeros]))
         start = np.array([base, 0.0] if free == 2 else [-middle * (abs(middle) > 10), 1.0])
-        line, information = _newton(lambda: self._sample_blocks, start, free)
-        if max(len(side.scores) for side, _ in self._sides) > WARM_START_SCORES:
-            line, information = _newton(self._every_block, line, free)
+        line, information = _newton(self._blocks, start, free)
         effect = np.average(self._design_effect(self.bands.said), weights=self._band_variance)
         return line, np.linalg.inv(information) * effect
 

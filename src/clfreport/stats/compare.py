@@ -108,7 +108,7 @@ class Joint:
         sizes = np.bincount(self._truth, self._mass**2 / self._square)
         unseen = 2 / (sizes[sizes > 0].min() * np.count_nonzero(sizes)) ** 2
         variance = float(np.nanvar(draws)) + unseen
-        estimate = from_draws(value, draws, self._level, recentre=True).widened(
+        estimate = from_draws(value, draws, self._level, bootstrap=True).widened(
             wald(value, variance, self._level)
         )
         return Difference(

@@ -88,13 +88,14 @@ def combine(terms: Sequence[tuple[float, Estimate]]) -> Estimate:
     return Estimate(value, value - math.sqrt(down), value + math.sqrt(up))
 
 
-def from_draws(value: Any, draws: Floats, level: float, recentre: bool = False) -> Estimate:
+def from_draws(value: Any, draws: Floats, level: float, bootstrap: bool = False) -> Estimate:
+    """A bootstrap repeats the value's bias. Its draws are moved onto the value, and stretched to undo that bias."""
     draws = np.sort(draws[~np.isnan(draws)])
     if not len(draws):
         return Estimate(float(value))
     tail = int((1 - level) / 2 * len(draws))
-    shift = value - draws.mean() if recentre else 0
-    return Estimate.within(value, draws[tail] + shift, draws[-1 - tail] + shift)
+    bias = draws.mean() - value if bootstrap else 0
+    return Estimate.within(value, draws[tail] - max(bias, 2 * bias), draws[-1 - tail] - min(bias, 2 * bias))
 
 
 def resample_cells(mass: Floats, square: Floats) -> Floats:

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clfreport import wording
-from clfreport.arrays import Floats
+from clfreport import parallel, wording
+from clfreport.arrays import Floats, dot
 from clfreport.stats.estimate import Estimate, Undefined
 from clfreport.stats.intervals import expit, z_of
-from clfreport.tally import ScoreTally
+from clfreport.tally import ScoreTally, Side
 
 Loss = Callable[[Floats, bool, str], Floats]  # scores, whether these cases are positive, the scores' kind
 
@@ -43,8 +43,8 @@ class Moments(NamedTuple):
     def of(cls, losses: Floats, mass: Floats | None, square: Floats | None) -> "Moments":
         if mass is None or square is None:
             first = losses.sum()
-            return cls(len(losses), first, len(losses), first, np.einsum("i,i", losses, losses))
-        return cls(mass.sum(), mass @ losses, square.sum(), square @ losses, square @ losses**2)
+            return cls(len(losses), first, len(losses), first, dot(losses, losses))
+        return cls(mass.sum(), dot(mass, losses), square.sum(), dot(square, losses), dot(square, losses**2))
 
     @classmethod
     def added(cls, parts: Iterable["Moments"]) -> "Moments":
@@ -75,12 +75,15 @@ def mean_loss(moments: Moments, bad_miss: float, level: float) -> Estimate:
 
 
 def _moments(tally: ScoreTally, loss: Loss) -> Moments:
-    parts = []
-    for side, positive in ((tally.positives, True), (tally.negatives, False)):
-        for scores, mass in side.blocks():
-            square = None if mass is None else mass * (side.square / side.total)
-            parts.append(Moments.of(loss(scores, positive, tally.kind), mass, square))
-    return Moments.added(parts)
+    def of_piece(job: tuple[Side, slice]) -> Moments:
+        side, piece = job
+        mass = None if side.mass is None else side.mass[piece]
+        square = None if mass is None else mass * (side.square / side.total)
+        return Moments.of(loss(side.scores[piece], side is tally.positives, tally.kind), mass, square)
+
+    sides = (tally.positives, tally.negatives)
+    jobs = [(side, piece) for side in sides for piece in parallel.pieces(len(side.scores))]
+    return Moments.added(parallel.each(of_piece, jobs, sum(len(side.scores) for side in sides)))
 
 
 def brier(tally: ScoreTally, level: float) -> Estimate:

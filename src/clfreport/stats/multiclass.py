@@ -144,7 +144,7 @@ class Multiclass:
         """No narrower than a plain proportion's interval, since a bootstrap of no errors has no width."""
         if np.isnan(value := float(formula(self.counts))):
             raise Undefined(ONE_CLASS)
-        estimate = from_draws(value, formula(self._replicates), self.level, recentre=True)
+        estimate = from_draws(value, formula(self._replicates), self.level, bootstrap=True)
         floor = wilson(min(1, abs(value)), self.confusion.size, self.level)
         floor = floor if value >= 0 else combine([(-1, floor)])
         return estimate.widened(floor).map(lambda share: min(max(share, lowest), 1))

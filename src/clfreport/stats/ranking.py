@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clfreport.arrays import Bools, Floats, Ints
+from clfreport import parallel
+from clfreport.arrays import Bools, Floats, Ints, dot
 from clfreport.inputs.predictions import Sizes
 from clfreport.stats.decisions import NO_NEGATIVES, NO_POSITIVES
 from clfreport.stats.estimate import Estimate, Undefined
 from clfreport.stats.intervals import on_logit_scale, ratio, wilson, z_of
-from clfreport.tally import BLOCK, Steps, effective_size
+from clfreport.tally import Steps, effective_size
 
 SMALL_CLASS = 100
 
@@ -23,16 +24,23 @@ def check_both_classes(positives: float, negatives: float) -> None:
 def delong(steps: Steps) -> tuple[float, float]:
     """The AUC and its variance, from each case's share of wrongly ordered pairs."""
     check_both_classes(steps.positives, steps.negatives)
-    wrong = by_positive = by_negative = last_tp = last_fp = 0.0
-    for start in range(0, len(steps.tp), BLOCK):
-        tp, fp, tied = (part[start : start + BLOCK] for part in (steps.tp, steps.fp, steps.tied))
-        gained, between = np.diff(tp, prepend=last_tp), np.diff(fp, prepend=last_fp) - tied
-        above = fp - tied / 2  # negatives that outrank this step's positives
-        below = steps.positives - tp + gained  # positives that the negatives just above this step outrank
-        wrong += gained @ above
-        by_positive += gained @ above**2
-        by_negative += between @ below**2 + tied @ (below - gained / 2) ** 2
-        last_tp, last_fp = tp[-1], fp[-1]
+
+    def sums(piece: slice) -> tuple[float, float, float]:
+        gained, tied = steps.rise(steps.tp, piece), steps.tied[piece]
+        above = steps.fp[piece] - tied / 2  # negatives that outrank this step's positives
+        below = (
+            steps.positives - steps.tp[piece] + gained
+        )  # positives that the negatives just above it outrank
+        between = steps.rise(steps.fp, piece) - tied
+        return (
+            dot(gained, above),
+            dot(gained, above**2),
+            dot(between, below**2) + dot(tied, (below - gained / 2) ** 2),
+        )
+
+    wrong, by_positive, by_negative = np.sum(
+        parallel.each(sums, parallel.pieces(len(steps.tp)), len(steps.tp)), axis=0
+    )
     error = wrong / steps.positives / steps.negatives
     spreads = (
         (by_positive / steps.positives / steps.negatives**2, steps.positive_size),
@@ -72,7 +80,13 @@ def average_precision(steps: Steps, level: float) -> Estimate:
     """The step sum, with the logit interval of Boyd, Eng and Page (2013)."""
     if not steps.positives:
         raise Undefined(NO_POSITIVES)
-    value = min(1.0, float(steps.gained @ (steps.tp / (steps.tp + steps.fp)) / steps.positives))
+
+    def area(piece: slice) -> float:
+        return dot(steps.rise(steps.tp, piece), steps.tp[piece] / (steps.tp[piece] + steps.fp[piece]))
+
+    value = min(
+        1.0, sum(parallel.each(area, parallel.pieces(len(steps.tp)), len(steps.tp))) / steps.positives
+    )
     if value > 1 - 1e-12:
         return wilson(1.0, steps.positive_size, level)
     return on_logit_scale(value, value * (1 - value) / steps.positive_size, level)

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from clfreport import parallel
 from clfreport.arrays import Floats
 from clfreport.stats.intervals import generator
-from clfreport.tally import BLOCK, Counts, ScoreTally, Steps
+from clfreport.tally import Counts, ScoreTally, Steps
 
 FOLDS, REPEATS = 10, 5
 CROSS_FIT_STEPS = 3_000
@@ -68,10 +69,10 @@ def best_step(steps: Steps, rule: Rule) -> int | None:
     best, most = None, -np.inf
     if rule.may_flag_nothing:
         best, most = -1, rule.merit(Counts(0, 0, steps.positives, steps.negatives))
-    for start in range(0, len(steps.tp), BLOCK):
-        merit = rule.merit(steps.counts(slice(start, start + BLOCK)))
+    for piece in parallel.pieces(len(steps.tp)):
+        merit = rule.merit(steps.counts(piece))
         if merit.max() > most:
-            best, most = start + int(merit.argmax()), merit.max()
+            best, most = piece.start + int(merit.argmax()), merit.max()
     return best
 
 

@@ -17,7 +17,8 @@ from clfreport.errors import InputError, quote
 from clfreport.inputs.formats.header import SEARCHED_ROWS, find_header
 from clfreport.inputs.formats.text import TextFile
 from clfreport.inputs.limits import MAX_ROW_BYTES
-from clfreport.inputs.table import HEAD_ROWS, Kind, Table, Wanted, check_columns, unique_names
+from clfreport.inputs.table import HEAD_ROWS, Kind, Table, Wanted, check_columns
+from clfreport.wording import unique_names
 from clfreport.options import Options
 
 SEPARATORS = "\t;|, "  # a header that holds several is split on the first
@@ -87,7 +88,9 @@ class DelimitedTable(Table):
                 whole = self._whole_rows(lines)
             with self._file.lines() as lines:
                 if next(islice(lines, whole, None), None):
-                    raise InputError(f"Line {whole + 1} of {self.origin.name} opens a quote that is never closed.")
+                    raise InputError(
+                        f"Line {whole + 1} of {self.origin.name} opens a quote that is never closed."
+                    )
 
     def _cells(self, text: str, most: int = 1) -> list[list[str]]:
         reader = self._reader(io.StringIO(text))

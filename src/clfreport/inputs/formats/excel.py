@@ -9,7 +9,8 @@ from clfreport.errors import InputError, listed, quote
 from clfreport.inputs.formats.header import SEARCHED_ROWS, find_header, known_names
 from clfreport.inputs.formats.memory import ArrowTable
 from clfreport.inputs.spelling import tidy
-from clfreport.inputs.table import Origin, Table, unique_names
+from clfreport.inputs.table import Origin, Table
+from clfreport.wording import unique_names
 from clfreport.options import Options
 
 

@@ -8,7 +8,8 @@ import pyarrow as pa
 
 from clfreport.errors import InputError
 from clfreport.inputs.cells import is_spark_vector
-from clfreport.inputs.table import HEAD_ROWS, Origin, Table, Wanted, check_columns, unique_names
+from clfreport.inputs.table import HEAD_ROWS, Origin, Table, Wanted, check_columns
+from clfreport.wording import unique_names
 
 
 def to_arrow(values: Any) -> pa.Array | pa.ChunkedArray:
@@ -22,6 +23,8 @@ def to_arrow(values: Any) -> pa.Array | pa.ChunkedArray:
         if values.ndim == 2 and values.shape[1] != 1:
             return pa.FixedSizeListArray.from_arrays(to_arrow(values.ravel()), values.shape[1])
         values = values.reshape(len(values))
+        if values.dtype.kind in "fiu" and values.dtype.isnative:  # NaN stays NaN, which saves a pass
+            return pa.array(values)
     try:
         return pa.array(values, from_pandas=True)
     except (pa.ArrowException, OverflowError, TypeError):

@@ -15,7 +15,8 @@ from clfreport.errors import InputError
 from clfreport.inputs import cells
 from clfreport.inputs.counting import TOP, Counter, Request, collect
 from clfreport.inputs.spelling import folded
-from clfreport.inputs.table import Origin, Table, Wanted, unique_names
+from clfreport.inputs.table import Origin, Table, Wanted
+from clfreport.wording import unique_names
 
 HEAD_ROWS = 200
 

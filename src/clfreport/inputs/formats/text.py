@@ -51,7 +51,9 @@ class TextFile:
     def count(self, byte: bytes) -> int:
         """In UTF-16 this also counts halves of other characters."""
         with self.open() as stream:
-            return sum(piece.count(byte) for piece in iter(partial(stream.read, 1 << 20), b"") if byte in piece)
+            return sum(
+                piece.count(byte) for piece in iter(partial(stream.read, 1 << 20), b"") if byte in piece
+            )
 
     def read(self) -> tuple[str, str]:
         with self.open() as stream:
