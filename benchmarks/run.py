@@ -117,7 +117,9 @@ def shapes():
     """Other kinds of input, over the plain report on a CSV of as many rows."""
     million = SIZES[1]
     kinds = [(million, "csv", "two models, 20 segments", "--by", "shop"), (million, "csv", "weights", "--weight", "w")]
-    kinds += [(million, "csv", shape) for shape in ("text labels", "50 more columns", "heavy ties", "ids", "10 classes")]
+    kinds += [
+        (million, "csv", shape) for shape in ("text labels", "50 more columns", "heavy ties", "ids", "10 classes")
+    ]
     kinds += [(million, "parquet", "plain"), (million, "jsonl", "plain"), (100_000, "xlsx", "plain")]
     kinds += [(SIZES[-1], "csv", "balanced"), (SIZES[-1], "csv", "weights", "--weight", "w")]
     for rows, suffix, shape, *flags in kinds:

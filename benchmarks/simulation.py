@@ -31,7 +31,9 @@ def multiclass_sample(rows, classes, separation, rng):
 
 def estimates(result):
     model = result["models"][0]
-    found = model["metrics"] | {f"{name} at another prevalence": e for name, e in (model["at_prevalence"] or {}).items()}
+    found = model["metrics"] | {
+        f"{name} at another prevalence": e for name, e in (model["at_prevalence"] or {}).items()
+    }
     if result["task"] == "multiclass":
         found |= {f"{name} of a class": e for name, e in model["per_class"]["0"].items()}
     for pair in result["comparisons"]:

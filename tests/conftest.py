@@ -1,5 +1,7 @@
+import importlib.util
 import os
 import shutil
+import sys
 import sysconfig
 from pathlib import Path
 
@@ -42,3 +44,23 @@ def browser():
     quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=quiet)
+
+
+@pytest.fixture(scope="session")
+def spark():
+    need(importlib.util.find_spec("pyspark") and shutil.which("java"), "pyspark and Java")
+    from pyspark.sql import SparkSession
+
+    settings = {
+        "ui.enabled": "false",
+        "sql.shuffle.partitions": 2,
+        "driver.host": "127.0.0.1",
+        "driver.bindAddress": "127.0.0.1",
+    }
+    builder = SparkSession.builder.master("local[2]").config(map={f"spark.{k}": v for k, v in settings.items()})
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PYSPARK_PYTHON", sys.executable)
+        patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
+        session = builder.getOrCreate()
+    yield session
+    session.stop()

@@ -42,7 +42,9 @@ def address(request, pages):
 
 @pytest.mark.parametrize("width", [360, 700, 1280])
 def test_it_is_complete_and_unclipped_with_scripts_off(browser, address, width):
-    with browser.new_context(java_script_enabled=False, offline=True, viewport={"width": width, "height": 800}) as context:
+    with browser.new_context(
+        java_script_enabled=False, offline=True, viewport={"width": width, "height": 800}
+    ) as context:
         page, requests = context.new_page(), []
         page.on("request", lambda request: requests.append(request.url))
         page.goto(address)
@@ -54,7 +56,9 @@ def test_it_is_complete_and_unclipped_with_scripts_off(browser, address, width):
         page.evaluate(OPEN_FOLDS)
         assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
         assert page.evaluate(CLIPPED) == []
-        assert page.evaluate("[...document.querySelectorAll('nav a')].every(a => document.getElementById(a.hash.slice(1)))")
+        assert page.evaluate(
+            "[...document.querySelectorAll('nav a')].every(a => document.getElementById(a.hash.slice(1)))"
+        )
 
 
 def test_the_slider_opens_at_the_threshold_in_use_and_works_by_keyboard(browser, pages):
@@ -66,7 +70,9 @@ def test_the_slider_opens_at_the_threshold_in_use_and_works_by_keyboard(browser,
         page.get_by_role("slider").focus()
         for _ in range(60):
             page.keyboard.press("ArrowLeft")
-        threshold, *counts, _, _, _, cost = (float(text.strip("%").replace(",", "")) for text in shown.all_inner_texts())
+        threshold, *counts, _, _, _, cost = (
+            float(text.strip("%").replace(",", "")) for text in shown.all_inner_texts()
+        )
     matrix = clfreport.evaluate(DATA / "fraud.csv", threshold=threshold).to_dict()["models"][0]["confusion"]
     assert threshold < 0.5
     assert counts == [*matrix["fraud"].values(), *matrix["genuine"].values()]

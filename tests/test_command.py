@@ -21,7 +21,12 @@ def test_it_writes_the_page_and_json_and_prints_the_verdict(csv, capsys):
 
 @pytest.mark.parametrize(
     ("flags", "word"),
-    [(["--truth", "y_ture"], "y_true"), (["--treshold", "1"], "--threshold"), (["--threshold", "x"], "a number"), (["--json", "preds.csv"], "input")],
+    [
+        (["--truth", "y_ture"], "y_true"),
+        (["--treshold", "1"], "--threshold"),
+        (["--threshold", "x"], "a number"),
+        (["--json", "preds.csv"], "input"),
+    ],
 )
 def test_bad_input_exits_2_and_leaves_the_earlier_report(csv, capsys, flags, word):
     Path("preds.report.html").write_text("earlier")

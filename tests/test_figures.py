@@ -20,7 +20,11 @@ def ticks(ax):
 
 
 def test_the_heatmap_has_truth_in_rows_and_shades_by_row():
-    table = {"actual": ["fraud", "fraud", "ok", "ok"], "predicted": ["fraud", "ok", "fraud", "ok"], "n": [36, 164, 13, 19_787]}
+    table = {
+        "actual": ["fraud", "fraud", "ok", "ok"],
+        "predicted": ["fraud", "ok", "fraud", "ok"],
+        "n": [36, 164, 13, 19_787],
+    }
     ax = clfreport.evaluate(table).confusion_matrix().figure.axes[0]
     cells = {}
     for text in ax.texts:

@@ -37,12 +37,19 @@ def test_a_slight_fault_in_many_rows_is_no_finding():
 
 
 def test_the_verdict_counts_real_things():
-    table = {"actual": ["fraud", "fraud", "ok", "ok"], "predicted": ["fraud", "ok", "fraud", "ok"], "count": [36, 164, 13, 19_787]}
-    assert result(table)["verdict"] == (
-        "Of 200 “fraud” cases it caught 36 and missed 164. Of its 49 alerts, 13 were false. "
+    table = {
+        "actual": ["fraud", "fraud", "ok", "ok"],
+        "predicted": ["fraud", "ok", "fraud", "ok"],
+        "count": [36, 164, 13, 19_787],
+    }
+    assert (
+        result(table)["verdict"]
+        == "Of 200 “fraud” cases it caught 36 and missed 164. Of its 49 alerts, 13 were false. "
         "It is 99.1% accurate; flagging nothing would be 99.0% accurate."
     )
-    assert "cost 411 per 1,000 cases, against 500 for flagging nothing" in result(table, cost_false_negative=50)["verdict"]
+    assert (
+        "cost 411 per 1,000 cases, against 500 for flagging nothing" in result(table, cost_false_negative=50)["verdict"]
+    )
 
 
 def test_the_multiclass_verdict_names_the_weakest_class_and_commonest_confusion():
@@ -57,8 +64,13 @@ def test_comparison_verdicts():
     better = {"old": S, "new": scores_for(Y, rng, 2.0)}
     assert "“new” (0.91" in (verdict := result(truth=Y, score=better)["verdict"])
     assert "clearly beats “old”" in verdict
-    assert "too close to call with this many cases" in result(truth=Y, score={"a": S, "b": scores_for(Y, rng)})["verdict"]
-    assert clfreport.evaluate(truth=Y, score=better).model("old").to_dict()["models"][0]["metrics"] == result(truth=Y, score=S)["models"][0]["metrics"]
+    assert (
+        "too close to call with this many cases" in result(truth=Y, score={"a": S, "b": scores_for(Y, rng)})["verdict"]
+    )
+    assert (
+        clfreport.evaluate(truth=Y, score=better).model("old").to_dict()["models"][0]["metrics"]
+        == result(truth=Y, score=S)["models"][0]["metrics"]
+    )
 
 
 def test_a_weak_segment_is_found_and_a_small_one_is_not_ranked():
@@ -95,7 +107,8 @@ def test_an_undefined_metric_does_not_pass():
 
 
 @pytest.mark.parametrize(
-    ("condition", "word"), [("recal>=0.8", "'recall'"), ("recall", "recall>=0.8"), ("recall>80", "80%"), ("f1_macro>0", "this task")]
+    ("condition", "word"),
+    [("recal>=0.8", "'recall'"), ("recall", "recall>=0.8"), ("recall>80", "80%"), ("f1_macro>0", "this task")],
 )
 def test_bad_requirements(condition, word):
     assert_refused([word], BIG, require=condition)

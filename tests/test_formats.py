@@ -29,7 +29,9 @@ TEXTS = {
     "a separator trails the header": lambda t: t.replace("score", "score,"),
     "a separator trails one row": lambda t: t[:-1] + ",\n",
     "all quoted": lambda t: "\n".join('"' + row.replace(",", '","') + '"' for row in t.split()),
-    "R's row names": lambda t: "\n".join(f'"{at}"\t' * bool(at) + row.replace(",", "\t") for at, row in enumerate(t.split())),
+    "R's row names": lambda t: "\n".join(
+        f'"{at}"\t' * bool(at) + row.replace(",", "\t") for at, row in enumerate(t.split())
+    ),
     "header in other words": lambda t: t.replace("y_true,y_pred,y_score", "Ground Truth, PREDICTED ,Probability"),
 }
 
@@ -69,7 +71,10 @@ WRITERS = {
     "p.jsonl": lambda f, p: f.to_json(p, orient="records", lines=True),
     "lists.json": lambda f, p: p.write_text(json.dumps(f.to_dict("list"))),
     "wrapped.json": lambda f, p: p.write_text(json.dumps({"model": "m", "rows": f.to_dict("records")}, indent=1)),
-    **{f"{form}.json": lambda f, p, form=form: f.to_json(p, orient=form) for form in ("records", "columns", "split", "table", "index")},
+    **{
+        f"{form}.json": lambda f, p, form=form: f.to_json(p, orient=form)
+        for form in ("records", "columns", "split", "table", "index")
+    },
 }
 
 
@@ -161,4 +166,4 @@ def test_limits():
     assert_refused(["characters", "1,000"], write(f"y_true,y_pred\n{'a' * 1001},a\na,a\n"))
     names = [f"c{at}" for at in range(5_001)]
     assert_refused(["classes", "5,000"], truth=names, predicted=names)
-    assert_refused(["16,000,000 bytes"], write("y_true,y_pred,note\n1,1,a\n0,0," + "x" * 40_000_000 + "\n1,0,b\n"))
+    assert_refused(["4,000,000 bytes"], write("y_true,y_pred,note\n1,1,a\n0,0," + "x" * 10_000_000 + "\n1,0,b\n"))

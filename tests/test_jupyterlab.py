@@ -30,11 +30,17 @@ def server(tmp_path):
         path = home / "settings" / f"{plugin.replace(':', '/')}.jupyterlab-settings"
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(json.dumps(values))
-    folders = {"JUPYTER_CONFIG_DIR": home, "JUPYTER_RUNTIME_DIR": home / "run", "JUPYTERLAB_SETTINGS_DIR": home / "settings"}
+    folders = {
+        "JUPYTER_CONFIG_DIR": home,
+        "JUPYTER_RUNTIME_DIR": home / "run",
+        "JUPYTERLAB_SETTINGS_DIR": home / "settings",
+    }
     flags = ["--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=0", "--expose-app-in-browser"]
     flags += ["--LabApp.news_url=None", "--LabApp.extension_manager=readonly", f"--IdentityProvider.token={token}"]
     environment = os.environ | {name: str(path) for name, path in folders.items()}
-    with subprocess.Popen([sys.executable, "-m", "jupyterlab", *flags], env=environment, stderr=subprocess.DEVNULL) as process:
+    with subprocess.Popen(
+        [sys.executable, "-m", "jupyterlab", *flags], env=environment, stderr=subprocess.DEVNULL
+    ) as process:
         try:
             until(lambda: any((home / "run").glob("jpserver-*-open.html")))
             yield json.loads(next((home / "run").glob("jpserver-*.json")).read_text())["url"], token
@@ -52,7 +58,9 @@ def until(condition):
 class Lab:
     def __init__(self, page):
         self.page = page
-        page.wait_for_function("window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status === 'idle'")
+        page.wait_for_function(
+            "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status === 'idle'"
+        )
 
     def do(self, command, **arguments):
         self.page.evaluate("async ([c, a]) => { await jupyterapp.commands.execute(c, a) }", [command, arguments])
@@ -116,7 +124,9 @@ def test_the_page_matches_what_the_analyst_sees(browser, server):
         lab.select("evaluation.gains()")
         lab.do("notebook:delete-cell")
         lab.insert("evaluation.summary()", 'report.add("A first *draft*")')
-        lab.insert("evaluation.roc()", "import matplotlib.pyplot as plt\nreport.add(plt.figure().add_subplot(title='Mine'))")
+        lab.insert(
+            "evaluation.roc()", "import matplotlib.pyplot as plt\nreport.add(plt.figure().add_subplot(title='Mine'))"
+        )
         lab.run("*draft*", "first *draft*", "final *note*")
         lab.run("threshold: ", "threshold: Optional[float] = None", "threshold = 0.3")
         for code in ("notebook_options", "evaluation.thresholds()", "evaluation.confusion_matrix()"):

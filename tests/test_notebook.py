@@ -50,7 +50,10 @@ def test_every_route_gives_the_same_page(monkeypatch):
     data = Path("mes données", "breast cancer 癌.csv")
     data.parent.mkdir()
     data.write_bytes((DATA / "breast_cancer.csv").read_bytes())
-    assert run("papermill", TEMPLATE, "run.ipynb", "-p", "predictions_path", data, "-p", "json_path", "m.json").returncode == 0
+    assert (
+        run("papermill", TEMPLATE, "run.ipynb", "-p", "predictions_path", data, "-p", "json_path", "m.json").returncode
+        == 0
+    )
     assert json.loads(page("m.json")) == result(data)
     assert run("jupyter", "nbconvert", "--to", "clfreport", "run.ipynb").returncode == 0
     assert run("clfreport", data, "-o", "command.html").returncode == 0
@@ -61,7 +64,9 @@ def test_every_route_gives_the_same_page(monkeypatch):
         assert page(name) == expected, name
 
 
-@pytest.mark.parametrize("notebook", [TEMPLATE, ROOT / "tests" / "released" / "report-0.1.ipynb"], ids=["current", "0.1"])
+@pytest.mark.parametrize(
+    "notebook", [TEMPLATE, ROOT / "tests" / "released" / "report-0.1.ipynb"], ids=["current", "0.1"]
+)
 def test_the_template_runs_unchanged_on_its_example(notebook):
     assert run("papermill", notebook, "run.ipynb").returncode == 0
     assert "simulated" in soup(page("predictions.report.html")).h1.text
@@ -69,7 +74,11 @@ def test_the_template_runs_unchanged_on_its_example(notebook):
 
 @pytest.mark.parametrize(
     ("parameter", "message", "writes"),
-    [(("treshold", "0.3"), "Did you mean 'threshold'", False), (("truth", "nope"), "no such column", False), (("require", "recall>0.99"), "Missed recall>0.99", True)],
+    [
+        (("treshold", "0.3"), "Did you mean 'threshold'", False),
+        (("truth", "nope"), "no such column", False),
+        (("require", "recall>0.99"), "Missed recall>0.99", True),
+    ],
 )
 def test_a_failed_papermill_run_shows_why(csv, parameter, message, writes):
     done = run("papermill", TEMPLATE, "run.ipynb", "-p", "predictions_path", csv, "-p", *parameter)
@@ -109,7 +118,9 @@ def test_an_interrupt_leaves_no_kernel_and_no_file(csv, number):
 
 def test_eight_runs_at_once_leave_one_whole_page(csv):
     routes = [[], ["--notebook", edited()]] * 4
-    runs = [subprocess.Popen(["clfreport", csv, "-o", "out/r.html", *flags], stdout=subprocess.DEVNULL) for flags in routes]
+    runs = [
+        subprocess.Popen(["clfreport", csv, "-o", "out/r.html", *flags], stdout=subprocess.DEVNULL) for flags in routes
+    ]
     assert [process.wait(240) for process in runs] == [0] * 8
     assert [path.name for path in Path("out").iterdir()] == ["r.html"]
     assert headings("out/r.html")[-1] == "Methods and provenance"
@@ -119,15 +130,24 @@ def test_the_exporter_takes_any_notebook_and_lets_nothing_run_load_or_leak():
     v4 = nbformat.v4
     outputs = [
         v4.new_output("stream", name="stderr", text="/home/someone/lib.py: warning"),
-        v4.new_output("display_data", {"text/html": "<b onclick=alert(1)>bold</b><script src=//cdn></script><img src=//far>"}),
+        v4.new_output(
+            "display_data", {"text/html": "<b onclick=alert(1)>bold</b><script src=//cdn></script><img src=//far>"}
+        ),
         v4.new_output("display_data", {"image/png": "AAAA", "text/plain": "<Figure>"}),
         v4.new_output("execute_result", {"text/plain": "PosixPath('/home/someone')"}),
         v4.new_output("execute_result", {"text/plain": "0.93"}),
     ]
-    notebook = v4.new_notebook(cells=[v4.new_markdown_cell("# Mine\nSome *words* <script>"), v4.new_code_cell("secret = 1", outputs=outputs)])
+    notebook = v4.new_notebook(
+        cells=[v4.new_markdown_cell("# Mine\nSome *words* <script>"), v4.new_code_cell("secret = 1", outputs=outputs)]
+    )
     html = ReportExporter().from_notebook_node(notebook)[0]
     found = soup(html)
-    assert (found.h1.text, found.em.text, found.select_one("main b").text, found.pre.text) == ("Mine", "words", "bold", "0.93")
+    assert (found.h1.text, found.em.text, found.select_one("main b").text, found.pre.text) == (
+        "Mine",
+        "words",
+        "bold",
+        "0.93",
+    )
     assert not found.select("script, [onclick]") and not any(word in html for word in ("someone", "secret", "//far"))
     outputs.append(v4.new_output("error", ename="KeyError", evalue="", traceback=[]))
     notebook.cells[1].outputs = outputs

@@ -20,10 +20,29 @@ EXAMPLES = int(os.environ.get("CLFREPORT_EXAMPLES", "150"))
 
 
 def seeded(examples=EXAMPLES):
-    return settings(max_examples=examples, derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck))
+    return settings(
+        max_examples=examples, derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+    )
 
 
-NAMES = ["y_true", "label", "y_pred", "prediction", "score", "prob_a", "prob_b", "prob_0", "prob_1", "confidence", "logits", "a", "id", "n", "", "split"]
+NAMES = [
+    "y_true",
+    "label",
+    "y_pred",
+    "prediction",
+    "score",
+    "prob_a",
+    "prob_b",
+    "prob_0",
+    "prob_1",
+    "confidence",
+    "logits",
+    "a",
+    "id",
+    "n",
+    "",
+    "split",
+]
 POOLS = [
     [0, 1],
     [0, 1, 2, None],
@@ -52,7 +71,10 @@ OPTIONS = [
 def tables(draw):
     rows = draw(st.integers(0, 9))
     names = ["y_true", *draw(st.lists(st.sampled_from(NAMES), min_size=1, max_size=4))][draw(st.integers(0, 9)) == 9 :]
-    return {name: draw(st.lists(st.sampled_from(draw(st.sampled_from(POOLS))), min_size=rows, max_size=rows)) for name in names}
+    return {
+        name: draw(st.lists(st.sampled_from(draw(st.sampled_from(POOLS))), min_size=rows, max_size=rows))
+        for name in names
+    }
 
 
 def as_csv(rows, **dialect):
@@ -81,7 +103,10 @@ def test_odd_tables(table, options, form):
 
 
 @seeded()
-@given(st.sampled_from([b"", b"y_true,y_pred\n", b"y_true;score\n1;", b'{"y_true":', b"[", b"\x1f\x8b", b"\xff\xfe"]), st.binary(max_size=40) | st.text('01,;."\n\r {}[]:a', max_size=40).map(str.encode))
+@given(
+    st.sampled_from([b"", b"y_true,y_pred\n", b"y_true;score\n1;", b'{"y_true":', b"[", b"\x1f\x8b", b"\xff\xfe"]),
+    st.binary(max_size=40) | st.text('01,;."\n\r {}[]:a', max_size=40).map(str.encode),
+)
 def test_odd_bytes(start, rest):
     Path("p.csv").write_bytes(start + rest)
     with suppress(clfreport.InputError):
@@ -106,10 +131,16 @@ def test_any_dialect_is_read_right(rows, separator, encoding, quoting):
 
 @seeded(EXAMPLES // 6)
 @given(
-    st.lists(st.tuples(st.integers(0, 2), st.sampled_from([0, 0.2, 0.5, 1]), st.sampled_from([0, 0.7, 1])), min_size=1, max_size=5),
+    st.lists(
+        st.tuples(st.integers(0, 2), st.sampled_from([0, 0.2, 0.5, 1]), st.sampled_from([0, 0.7, 1])),
+        min_size=1,
+        max_size=5,
+    ),
     st.sampled_from([1, 40]),
     st.sampled_from(["one", "raw", "two", "labels", "classes"]),
-    st.sampled_from([{}, {"cost_false_negative": 0}, {"cost_false_positive": 3, "min_precision": 1, "prevalence": 0.2}]),
+    st.sampled_from(
+        [{}, {"cost_false_negative": 0}, {"cost_false_positive": 3, "min_precision": 1, "prevalence": 0.2}]
+    ),
 )
 def test_any_result_makes_a_page(rows, repeats, form, options):
     label, a, b = (list(column) for column in zip(*rows * repeats, strict=True))

@@ -3,7 +3,10 @@
 import errno
 import hashlib
 import json
+import os
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -46,8 +49,16 @@ def test_page_sizes():
 
 def test_users_text_stays_text(frame):
     labels = np.where(frame.y_true, HOSTILE, "b")
-    table = {"y_true": labels, HOSTILE: frame.y_score, "b2": frame.y_score**2, "by " + HOSTILE: labels[::-1], "id": [f"secret{at}" for at in range(300)]}
-    report = clfreport.evaluate(table, score=[HOSTILE, "b2"], positive=HOSTILE, by="by " + HOSTILE, title=HOSTILE).report()
+    table = {
+        "y_true": labels,
+        HOSTILE: frame.y_score,
+        "b2": frame.y_score**2,
+        "by " + HOSTILE: labels[::-1],
+        "id": [f"secret{at}" for at in range(300)],
+    }
+    report = clfreport.evaluate(
+        table, score=[HOSTILE, "b2"], positive=HOSTILE, by="by " + HOSTILE, title=HOSTILE
+    ).report()
     report.add(f"{HOSTILE} [link](javascript:alert(1)) ![far](https://example.org/x.png)")
     report.add(pd.DataFrame({HOSTILE: [HOSTILE]}).style)
     page = soup(report.to_html())
@@ -77,11 +88,26 @@ def test_an_edit_to_a_figure_reaches_the_page(frame):
 
 
 def test_every_section_has_a_frame(frame):
-    evaluation = clfreport.evaluate(frame.assign(b=frame.y_score**2, g=np.resize(["x", "y"], 300)), score="y_score,b", by="g")
+    evaluation = clfreport.evaluate(
+        frame.assign(b=frame.y_score**2, g=np.resize(["x", "y"], 300)), score="y_score,b", by="g"
+    )
     names = ["summary", "comparison", "confusion_matrix", "metrics", "roc", "f1_contour", "calibration"]
     for name in [*names, "thresholds", "gains", "prevalence", "segments", "methods"]:
         assert len(getattr(evaluation, name)().frame), name
     assert evaluation.per_class().skipped and evaluation.per_class().frame.empty
+
+
+def test_the_painter_draws_what_this_process_would_and_is_not_missed_if_it_dies(csv):
+    script = """
+import clfreport, sys
+from clfreport.plots import painter
+def page(): return clfreport.evaluate("preds.csv").report().to_html()
+painter.start()
+first, imported = page(), "seaborn" in sys.modules
+painter._process and painter._process.kill()
+print(first == page(), imported)"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert done.stdout.split() == ["True", str(os.cpu_count() == 1)], done.stderr
 
 
 def test_an_input_is_never_written_over(csv):
@@ -93,7 +119,14 @@ def test_an_input_is_never_written_over(csv):
     assert csv.read_bytes() == before and not Path("r.html").exists()
 
 
-@pytest.mark.parametrize("fault", [OSError(errno.ENOSPC, "No space left on device"), OSError(errno.EROFS, "Read-only file system"), KeyboardInterrupt()])
+@pytest.mark.parametrize(
+    "fault",
+    [
+        OSError(errno.ENOSPC, "No space left on device"),
+        OSError(errno.EROFS, "Read-only file system"),
+        KeyboardInterrupt(),
+    ],
+)
 def test_a_failed_write_leaves_the_earlier_report_and_no_litter(frame, monkeypatch, fault):
     report, opened, real_open = clfreport.evaluate(frame).report(), [], Path.open
     Path("r.html").write_text("earlier")

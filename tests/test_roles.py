@@ -20,25 +20,57 @@ TOOLS = {
     "percentages without the sign": {"target": Y, "probability": 100 * S},
     "a truth with its own name": {"churned": Y, "score": S},
     "a feature called score": {"y_true": Y, "credit_score": 700 - 100 * S, "y_proba": S},
+    "a feature called probability": {"y_true": Y, "y_prob": S, "rain_probability": S[::-1]},
+    "the class in the middle": {"True Label": Y, "Class_0_prob": 1 - S, "Class_1_prob": S},
+    "words for 0 and 1": {"y": Y, "prob_negative": 1 - S},
+    "a column that says who was right": {"churn": Y, "y_pred": P, "y_prob": S, "correct": Y == P},
     "numbered columns beside text labels": {"actual": YES, "predicted": SAID, "prob_0": 1 - S, "prob_1": S},
     "PyCaret": {"Purchase": Y, "prediction_label": P, "prediction_score": SURE},
-    "PyCaret, raw scores": {"Purchase": YES, "prediction_label": SAID, "prediction_score_No": 1 - S, "prediction_score_Yes": S},
+    "PyCaret, raw scores": {
+        "Purchase": YES,
+        "prediction_label": SAID,
+        "prediction_score_No": 1 - S,
+        "prediction_score_Yes": S,
+    },
     "PyCaret 2": {"Purchase": Y, "Label": P, "Score": SURE},
     "H2O": {"predict": P, "p0": 1 - S, "p1": S, "churn": Y},
-    "H2O Driverless": {"Left": YES, "Other": YES[::-1], "Left.No": 1 - S, "Left.Yes": S, "Left.predicted(th=0.5)": SAID},
-    "Spark": {"label": Y * 1.0, "rawPrediction": [f"[{-z},{z}]" for z in LOGIT], "probability": [f"[{1 - s},{s}]" for s in S], "prediction": P * 1.0},
+    "H2O Driverless": {
+        "Left": YES,
+        "Other": YES[::-1],
+        "Left.No": 1 - S,
+        "Left.Yes": S,
+        "Left.predicted(th=0.5)": SAID,
+    },
+    "Spark": {
+        "label": Y * 1.0,
+        "rawPrediction": [f"[{-z},{z}]" for z in LOGIT],
+        "probability": [f"[{1 - s},{s}]" for s in S],
+        "prediction": P * 1.0,
+    },
     "NumPy's printed arrays": {"label": Y, "probs": [f"[{1 - s} {s} ]" for s in S]},
     "tidymodels": {".pred_class": SAID, ".pred_No": 1 - S, ".pred_Yes": S, "churned": YES},
     "Azure ML": {"income": YES, "Scored Labels": SAID, "Scored Probabilities": S},
-    "Azure ML by class": {"income": YES, 'Scored Probabilities for Class "No"': 1 - S, 'Scored Probabilities for Class "Yes"': S, "Scored Labels": SAID},
+    "Azure ML by class": {
+        "income": YES,
+        'Scored Probabilities for Class "No"': 1 - S,
+        'Scored Probabilities for Class "Yes"': S,
+        "Scored Labels": SAID,
+    },
     "ML.NET": {"Label": Y == 1, "PredictedLabel": P == 1, "Score": LOGIT, "Probability": S},
     "KNIME": {"Churn": YES, "P (Churn=No)": 1 - S, "P (Churn=Yes)": S, "Prediction (Churn)": SAID},
     "RapidMiner": {"Churn": YES, "confidence(No)": 1 - S, "confidence(Yes)": S, "prediction(Churn)": SAID},
     "BigML": {"churn": YES, "churn.1": SAID, "probability": SURE, "No probability": 1 - S, "Yes probability": S},
-    "Ludwig": {"spam": YES, "spam_predictions": SAID, "spam_probability": SURE, "spam_probabilities_<UNK>": 0 * S, "spam_probabilities_No": 1 - S, "spam_probabilities_Yes": S},
+    "Ludwig": {
+        "spam": YES,
+        "spam_predictions": SAID,
+        "spam_probability": SURE,
+        "spam_probabilities_<UNK>": 0 * S,
+        "spam_probabilities_No": 1 - S,
+        "spam_probabilities_Yes": S,
+    },
     "Hugging Face pipeline": {"true_label": Y, "label": [f"LABEL_{p}" for p in P], "score": SURE},
     "Hugging Face logits": {"label_ids": Y, "logits": [[0.5, 0.5 + z] for z in LOGIT]},
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("tool", TOOLS)
@@ -48,7 +80,9 @@ def test_each_tools_output_gives_the_same_result(tool):
 
 
 def test_scores_by_class_inside_json():
-    ranked = [sorted([{"label": "Yes", "score": s}, {"label": "No", "score": 1 - s}], key=lambda d: -d["score"]) for s in S]
+    ranked = [
+        sorted([{"label": "Yes", "score": s}, {"label": "No", "score": 1 - s}], key=lambda d: -d["score"]) for s in S
+    ]
     for cells in (ranked, [{"Yes": s, "No": 1 - s} for s in S]):
         pd.DataFrame({"gold": YES, "scores": cells}).to_json("p.jsonl", orient="records", lines=True)
         assert values("p.jsonl") == approx(values(BASE), abs=1e-6)
@@ -115,9 +149,15 @@ def test_models_are_found_by_their_suffixes():
     assert found["models"][1]["metrics"] == result(BASE)["models"][0]["metrics"]
 
 
+def test_prob_a_is_not_proba():
+    assert [model["name"] for model in result({"y": Y, "prob_a": S, "prob_b": S**2})["models"]] == ["a", "b"]
+
+
 def test_several_multiclass_models_in_one_file():
     truth, shares = multiclass(classes=3)
-    frame = pd.concat([pd.DataFrame(shares).add_prefix("a_prob_"), pd.DataFrame(shares[::-1]).add_prefix("b_prob_")], axis=1)
+    frame = pd.concat(
+        [pd.DataFrame(shares).add_prefix("a_prob_"), pd.DataFrame(shares[::-1]).add_prefix("b_prob_")], axis=1
+    )
     found = result(frame.assign(y_true=truth))
     assert [model["name"] for model in found["models"]] == ["a", "b"]
     assert found["comparisons"][0]["metrics"]["roc_auc_macro"]["p"] < 1e-6
@@ -128,7 +168,9 @@ def test_codes_against_named_columns_need_their_order():
     frame = pd.DataFrame(shares, columns=["prob_fox", "prob_cat", "prob_dog"]).assign(target=truth)
     assert_refused(["prob_fox", "classes option"], frame)
     for first in (0, 1):
-        assert values(frame.assign(target=truth + first), classes="fox,cat,dog") == approx(values(truth=truth, score=shares))
+        assert values(frame.assign(target=truth + first), classes="fox,cat,dog") == approx(
+            values(truth=truth, score=shares)
+        )
 
 
 def test_lists_are_not_matched_to_text_labels_by_position():
@@ -153,6 +195,8 @@ def test_probabilities_rounded_to_two_decimals_are_still_probabilities():
         ({"actual": Y, "target": Y[::-1], "score": S}, {}, ["actual", "target", "truth option"]),
         ({"y_true": Y, "y_pred": P, "predicted": P[::-1]}, {}, ["y_pred", "predicted option"]),
         ({"y_true": Y, "prob": S, "probability": S[::-1]}, {}, ["prob", "score option"]),
+        ({"y_true": Y, "y_score": S, "y_score.1": S[::-1]}, {}, ["y_score.1", "score option"]),
+        ({"y_true": Y, "y_pred": P, "set": np.resize(["Training set", "Test set"], 300)}, {}, ["set=Test set"]),
         ({"label": P, "score": SURE}, {}, ["true classes"]),
         ({"y_true": YES, "y_pred": P}, {}, ["share no label", "classes option"]),
         ({"y_true": 90 * S, "y_pred": 90 * S[::-1]}, {}, ["regression"]),

@@ -12,11 +12,12 @@ from samples import assert_refused, binary, codes, result, values, write
     [
         ("1,1.0 0,0 TRUE,1e0 false,0.00", None, 0),
         ("01,1 1,1 02,02", ["01", "1", "02"], 0),
-        ("yes,YES No,no no,no", None, 0),
+        ("yes,YES No,no no.,ｎｏ", None, 0),
         ("1,1 NA,0 0,0 1,None", ["0", "1"], 2),
         ("NA,NA EU,NA US,US", ["EU", "NA", "US"], 0),
         ("cat,cat NA,dog dog,NA dog,dog", ["cat", "dog"], 2),
         ("None,None Mild,None Severe,Mild", ["Mild", "None", "Severe"], 0),
+        ("1,1 y_true,y_pred 0,0 NA,1", ["0", "1"], 2),
         ("10,10 2,2 c10,c10 c2,c2", ["2", "10", "c2", "c10"], 0),
         ("1.1,1.1 1.10,1.10 1.1,1.1 1.10,1.1", ["1.1", "1.10"], 0),
     ],
@@ -33,6 +34,12 @@ def test_spellings_among_many_classes_get_a_finding():
     assert (len(result(mixed)["classes"]), "similar_labels" in codes(mixed)) == (4, True)
     by_column = {"y_true": ["cat", "dog", "fox"], "y_pred": ["CAT", "DOG", "FOX"]}
     assert (values(by_column)["accuracy"], "similar_labels" in codes(by_column)) == (1, True)
+
+
+def test_a_stray_label_is_pointed_out(frame):
+    frame = frame.astype({"y_pred": str})
+    frame.loc[0, "y_pred"] = "unsure"
+    assert {"never_true", "scores_not_used"} <= codes(frame)
 
 
 def test_incomplete_rows_are_left_out_of_everything(frame):
@@ -120,7 +127,9 @@ def test_numbers_and_dates_are_cut_into_groups(frame):
 
 def test_segments_share_one_threshold(frame):
     found = result({"y_true": frame.y_true, "score": 50 * frame.y_score - 9, "g": np.resize(["a", "b"], 300)}, by="g")
-    assert {group["models"][0]["threshold"] for group in found["segments"]["g"].values()} == {found["models"][0]["threshold"]}
+    assert {group["models"][0]["threshold"] for group in found["segments"]["g"].values()} == {
+        found["models"][0]["threshold"]
+    }
 
 
 @pytest.mark.parametrize("column", [[f"user{at // 2}" for at in range(300)], np.arange(300)])

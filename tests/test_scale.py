@@ -1,34 +1,15 @@
 """Streamed and Spark results equal those in memory."""
 
-import importlib.util
-import shutil
-import sys
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import need
 from pytest import approx
 from samples import assert_refused, binary, flat, multiclass, result, text_of
 
 import clfreport
 from clfreport.inputs import condense, counting, table
-
-
-@pytest.fixture(scope="module")
-def spark():
-    need(importlib.util.find_spec("pyspark") and shutil.which("java"), "pyspark and Java")
-    from pyspark.sql import SparkSession
-
-    settings = {"ui.enabled": "false", "sql.shuffle.partitions": 2, "driver.host": "127.0.0.1", "driver.bindAddress": "127.0.0.1"}
-    builder = SparkSession.builder.master("local[2]").config(map={f"spark.{k}": v for k, v in settings.items()})
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("PYSPARK_PYTHON", sys.executable)
-        patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
-        session = builder.getOrCreate()
-    yield session
-    session.stop()
 
 
 @pytest.fixture(params=["parquet", "csv", "jsonl", pytest.param("spark", marks=pytest.mark.xdist_group("spark"))])
@@ -91,6 +72,17 @@ def test_binned_scores_keep_exact_counts_and_bound_the_auc(too_large, monkeypatc
     assert found["metrics"]["brier"]["value"] == approx(exact["metrics"]["brier"]["value"], abs=1e-6)
     assert "moves the AUC by at most" in text_of(evaluation.roc())
     assert exact["auc_error_bound"] is None
+
+
+def test_what_needs_rows_is_skipped_with_its_reason(too_large, monkeypatch):
+    frame = binary(6_000, decimals=3).assign(prob_b=binary(6_000, 1, 3).y_score, amount=np.linspace(0, 1, 6_000))
+    frame = frame.rename(columns={"y_score": "prob_a"}).drop(columns="y_pred")
+    monkeypatch.setattr(condense, "MOST_CELLS", 3_000)
+    evaluation = clfreport.evaluate(too_large(frame), by="amount")
+    found = evaluation.to_dict()
+    assert (found["n"], found["comparisons"][0]["paired"], found["segments"]) == (6_000, False, {})
+    assert flat(found["models"][1]["metrics"]) == approx(flat(result(frame)["models"][1]["metrics"]))
+    assert "too many groups" in text_of(evaluation.summary()) and "Paired tests" in text_of(evaluation.methods())
 
 
 def test_bad_cells_are_refused(too_large):

@@ -58,7 +58,9 @@ def test_binary_values_match_scikit_learn(decimals, weighted):
 def test_wilson_and_f1_intervals_match_statsmodels(frame, level):
     _, fp, fn, tp = sk.confusion_matrix(frame.y_true, frame.y_pred).ravel()
     found = result(frame, confidence_level=level)["models"][0]["metrics"]
-    assert (found["recall"]["low"], found["recall"]["high"]) == approx(proportion_confint(tp, tp + fn, 1 - level, "wilson"))
+    assert (found["recall"]["low"], found["recall"]["high"]) == approx(
+        proportion_confint(tp, tp + fn, 1 - level, "wilson")
+    )
     jaccard = np.array(proportion_confint(tp, tp + fp + fn, 1 - level, "wilson"))
     assert (found["f1"]["low"], found["f1"]["high"]) == approx(2 * jaccard / (1 + jaccard))
 
@@ -123,7 +125,9 @@ def test_multiclass_values_match_scikit_learn(classes, decimals):
         expected["top_2_accuracy"] = sk.top_k_accuracy_score(y, s, k=2)
     model = result(truth=y, score=s)["models"][0]
     assert {name: model["metrics"][name]["value"] for name in expected} == approx(expected)
-    assert [one["roc_auc"]["value"] for one in model["per_class"].values()] == approx(sk.roc_auc_score(y, s, multi_class="ovr", average=None))
+    assert [one["roc_auc"]["value"] for one in model["per_class"].values()] == approx(
+        sk.roc_auc_score(y, s, multi_class="ovr", average=None)
+    )
     assert [list(row.values()) for row in model["confusion"].values()] == sk.confusion_matrix(y, p).tolist()
 
 

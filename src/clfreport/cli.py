@@ -32,12 +32,8 @@ def _parser() -> argparse.ArgumentParser:
         epilog="Exit codes: 0 done, 1 a --require was missed, 2 bad input or output path, 3 the run failed.",
         allow_abbrev=False,
     )
-    parser.add_argument(
-        "predictions", nargs="+", help="A file or a folder of Parquet parts; several are compared"
-    )
-    parser.add_argument(
-        "-o", "--output", metavar="HTML", help="Where to write the page; x.csv gives x.report.html"
-    )
+    parser.add_argument("predictions", nargs="+", help="A file or a folder of Parquet parts; several are compared")
+    parser.add_argument("-o", "--output", metavar="HTML", help="Where to write the page; x.csv gives x.report.html")
     parser.add_argument("--json", metavar="JSON", help="Also write the results as data")
     parser.add_argument("--notebook", type=Path, help="Run this edited template through papermill")
     parser.add_argument("--version", action="version", version=f"clfreport {__version__}")
@@ -54,9 +50,7 @@ def _copy_template(paths: list[str]) -> None:
     if len(paths) != 1:
         raise InputError("Give one name for the copy, as in: clfreport template mine.ipynb")
     if (target := Path(paths[0])).exists():
-        raise InputError(
-            f"{target} exists, and may hold your edits. Choose another name, or delete it first."
-        )
+        raise InputError(f"{target} exists, and may hold your edits. Choose another name, or delete it first.")
     write_files([(target, template_path().read_text(encoding="utf-8"))])
     print(f"Saved {target}")
 
@@ -101,9 +95,7 @@ def _directly(arguments: argparse.Namespace, options: dict[str, Any]) -> None:
 def _report(arguments: argparse.Namespace) -> None:
     options = {name: value for name in DECLARED if (value := getattr(arguments, name)) is not None}
     Options.parse(options)
-    inputs = [
-        Path(name) for name in (*arguments.predictions, arguments.truth_path, arguments.notebook) if name
-    ]
+    inputs = [Path(name) for name in (*arguments.predictions, arguments.truth_path, arguments.notebook) if name]
     targets = [arguments.output or default_html_path(inputs[0].resolve()), *filter(None, [arguments.json])]
     check_targets(list(map(Path, targets)), inputs)
     (_through_notebook if arguments.notebook else _directly)(arguments, options)

@@ -16,36 +16,26 @@ IMAGES = ("image/png", "image/jpeg", "image/gif", "image/svg+xml")
 
 
 def _encoded(media_type: str, content: str) -> str:
-    return (
-        base64.b64encode(content.encode()).decode()
-        if content.lstrip().startswith("<")
-        else "".join(content.split())
-    )
+    return base64.b64encode(content.encode()).decode() if content.lstrip().startswith("<") else "".join(content.split())
 
 
 def _markdown(cell: Any) -> Fragment:
     text = cell.source
     for name, content in cell.get("attachments", {}).items():
         for kind in set(IMAGES) & set(content):
-            text = text.replace(
-                f"(attachment:{name})", f"(data:{kind};base64,{_encoded(kind, content[kind])})"
-            )
+            text = text.replace(f"(attachment:{name})", f"(data:{kind};base64,{_encoded(kind, content[kind])})")
     return foreign.from_markdown(text)
 
 
 def _output(output: Any) -> Iterator[Fragment]:
     """Printed text is left out with the code: it is where local paths and logs end up."""
     if output.output_type == "error" and output.ename != "RequirementError":
-        raise InputError(
-            f"This notebook stopped with {output.ename}. Run it to the end, save it, and export again."
-        )
+        raise InputError(f"This notebook stopped with {output.ename}. Run it to the end, save it, and export again.")
     data, metadata = output.get("data", {}), output.get("metadata", {})
     if render.METADATA_KEY in metadata:
         yield Fragment.from_output(data, metadata)
     elif kind := next((kind for kind in IMAGES if kind in data), None):
-        yield foreign.from_image(
-            kind, _encoded(kind, data[kind]), metadata.get(kind, {}).get("alt") or "Figure"
-        )
+        yield foreign.from_image(kind, _encoded(kind, data[kind]), metadata.get(kind, {}).get("alt") or "Figure")
     elif "text/html" in data:
         yield foreign.from_html(data["text/html"])
     elif "text/markdown" in data:
@@ -66,15 +56,11 @@ class ReportExporter(Exporter):
         cells = [
             cell
             for cell in nb.cells
-            if not any(
-                tag in HIDDEN_TAGS or tag.startswith("papermill-error")
-                for tag in cell.metadata.get("tags", ())
-            )
+            if not any(tag in HIDDEN_TAGS or tag.startswith("papermill-error") for tag in cell.metadata.get("tags", ()))
         ]
         outputs = [output for cell in cells for output in cell.get("outputs", ())]
         titles = (
-            output.get("metadata", {}).get(render.METADATA_KEY, {}).get("report_title")
-            for output in reversed(outputs)
+            output.get("metadata", {}).get(render.METADATA_KEY, {}).get("report_title") for output in reversed(outputs)
         )
         title = next(filter(None, titles), None)
         if (

@@ -28,7 +28,7 @@ def _no_better_than_baseline(model: ModelResult) -> str | None:
     if chance == 1 or (low > chance and value >= chance + MATERIAL_SKILL):
         return None
     text = (
-        f"Its decisions are not clearly better than guessing: balanced accuracy is "
+        "Its decisions are not clearly better than guessing: balanced accuracy is "
         f"{phrases.metric_in_full(model, 'balanced_accuracy')}, and guessing gets {wording.rate(chance)}."
     )
     ranks_well = isinstance(model, BinaryResult) and (model["roc_auc"].low or 0) > 0.6
@@ -48,7 +48,7 @@ def _reversed_scores(model: ModelResult) -> str | None:
 
 def _suspiciously_perfect(model: ModelResult) -> str | None:
     if isinstance(model, BinaryResult):
-        enough = min(map(model.cases, ("positives", "negatives"))) >= FEW_CASES
+        enough = min(map(model.cases, ("positives", "negatives"))) >= FEW_CASES / 2
         best = max(model[name].value or 0 for name in ("roc_auc", "balanced_accuracy"))
     else:
         enough, best = model.confusion.size >= 100, model["balanced_accuracy"].value or 0
@@ -65,9 +65,7 @@ def _threshold_chosen_here(model: ModelResult) -> str | None:
         return None
     text = "The scores came with no threshold, so the one that best splits these rows was used, which flatters it."
     if choice := model.choices.get("youden"):
-        recall, precision = (
-            share.of(choice.cross_fitted) for share in (decisions.RECALL, decisions.PRECISION)
-        )
+        recall, precision = (share.of(choice.cross_fitted) for share in (decisions.RECALL, decisions.PRECISION))
         expected = f"recall near {wording.rate(recall)}" + (
             f" and precision near {wording.rate(precision)}" if precision >= 0 else ""
         )
@@ -91,11 +89,7 @@ def _miscalibrated(model: ModelResult) -> str | None:
 
 def _certain_and_wrong(model: ModelResult) -> str | None:
     binary = isinstance(model, BinaryResult)
-    if not (
-        cases := losses.certain_and_wrong(model.evidence.scores)
-        if binary
-        else model.evidence.certain_and_wrong
-    ):
+    if not (cases := losses.certain_and_wrong(model.evidence.scores) if binary else model.evidence.certain_and_wrong):
         return None
     return (
         f"In {wording.counted(cases, 'case')} it gave the true class a probability of 0. If the scores were "
@@ -133,12 +127,18 @@ def _few_positives(analysis: Analysis) -> Iterator[Finding]:
         if not cases:
             yield Finding("few_positives", CRITICAL, f"There is no {kind}, so much cannot be measured.")
         elif round(cases) < FEW_CASES:
-            text = f"The results rest{effective} on only {wording.counted(round(cases), kind)}. Read the intervals, not the values."
+            text = (
+                f"The results rest{effective} on only {wording.counted(round(cases), kind)}. Read the intervals, not"
+                " the values."
+            )
             yield Finding("few_positives", WARNING, text)
     else:
         sizes = model.model.sample.cases_by_class(len(model.classes))
         if small := int(((sizes > 0) & (sizes < 10)).sum()):
-            text = f"{wording.counted(small, 'class has', 'classes have')} fewer than 10 cases, too few to judge one by one."
+            text = (
+                f"{wording.counted(small, 'class has', 'classes have')} fewer than 10 cases, too few to judge one by"
+                " one."
+            )
             yield Finding("few_positives", WARNING, text)
 
 
@@ -146,9 +146,7 @@ def _about_rows(analysis: Analysis) -> Iterator[Finding]:
     if left_out := analysis.rows_left_out:
         reasons = wording.joined([f"{count:,} with {why}" for why, count in analysis.log.left_out.items()])
         share = left_out / (left_out + analysis.n)
-        text = (
-            f"{wording.counted(left_out, 'row')} ({wording.rate(share)}) left out of every figure: {reasons}."
-        )
+        text = f"{wording.counted(left_out, 'row')} ({wording.rate(share)}) left out of every figure: {reasons}."
         yield Finding("rows_left_out", WARNING if share >= 0.01 else NOTE, text)
     for code, text in analysis.log.notices.items():
         yield Finding(code, WARNING, text)
@@ -169,7 +167,5 @@ def _weak_segments(analysis: Analysis) -> Iterator[Finding]:
 
 def find(analysis: Analysis) -> list[Finding]:
     """The most serious first."""
-    found = [
-        f for source in (_about_models, _few_positives, _about_rows, _weak_segments) for f in source(analysis)
-    ]
+    found = [f for source in (_about_models, _few_positives, _about_rows, _weak_segments) for f in source(analysis)]
     return sorted(found, key=lambda finding: SEVERITIES.index(finding.severity))

@@ -93,6 +93,11 @@ class Options:
                 raise InputError(f"The {name} option takes {kind.expects}, not {quote(value)}.")
         return cls(**checked)
 
+    @property
+    def class_order(self) -> list[str]:
+        """The `classes` option, where one text lists the names with commas."""
+        return [name.strip() for name in self.classes[0].split(",")] if len(self.classes) == 1 else [*self.classes]
+
     def given(self) -> dict[str, Any]:
         """The options that differ from their defaults."""
         return {name: value for name, value in vars(self).items() if value != DECLARED[name].default}

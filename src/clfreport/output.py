@@ -22,9 +22,10 @@ def default_html_path(source: Path | None) -> Path:
 def check_targets(targets: Sequence[Path], inputs: Iterable[Path]) -> None:
     if len({target.resolve() for target in targets}) < len(targets):
         raise InputError(f"Two outputs would both be {quote(targets[0].name)}. Give each its own path.")
-    sources = [source for source in inputs if source.exists()]
+    sources = [source.resolve() for source in inputs if source.exists()]
     for target in targets:
-        if target.exists() and any(map(target.samefile, sources)):
+        is_part = target.suffix not in (".html", ".json") and any(p in sources for p in target.resolve().parents)
+        if target.exists() and (is_part or any(map(target.samefile, sources))):
             raise InputError(f"{target} is an input, and is never written over. Choose another path.")
         if target.exists() and not target.is_file():
             raise InputError(f"{target} is a folder or a device. Give the name of a file.")

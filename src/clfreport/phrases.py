@@ -70,9 +70,7 @@ def class_name(name: str, most: int = 200) -> str:
 def positive(model: ModelResult, most: int = 200) -> str:
     """The positive class, to stand before a noun. A bare 1 or yes says nothing there."""
     name = model.classes[1]
-    return (
-        "positive" if name.lower() in ("1", "true", "yes", "y", "positive", "pos") else class_name(name, most)
-    )
+    return "positive" if name.lower() in ("1", "true", "yes", "y", "positive", "pos") else class_name(name, most)
 
 
 def threshold(model: BinaryResult) -> str:

@@ -21,6 +21,10 @@ class _Entry:
     evaluation: Any
     run: Run | None
 
+    @property
+    def cell(self) -> str | None:
+        return self.run.cell if self.run else None
+
     def same_as(self, other: "_Entry") -> bool:
         if self.run != other.run or self.evaluation is not other.evaluation:
             return False
@@ -43,9 +47,7 @@ def _fragment(item: Any) -> render.Fragment:
         if kernel_cells() and "matplotlib.pyplot" in sys.modules:
             sys.modules["matplotlib.pyplot"].close(figure)  # or the notebook would show it twice
         return fragment
-    raise InputError(
-        f"A report takes a section, Markdown text, a figure or a DataFrame, not a {type(item).__name__}."
-    )
+    raise InputError(f"A report takes a section, Markdown text, a figure or a DataFrame, not a {type(item).__name__}.")
 
 
 def _display(data: dict[str, Any], metadata: dict[str, Any]) -> None:
@@ -68,30 +70,21 @@ class Report:
 
     def add(self, item: Any) -> None:
         """Show and keep a section, Markdown text, a matplotlib figure or a DataFrame."""
-        cells = kernel_cells()
-        entry = _Entry(
-            _fragment(item), item.evaluation if isinstance(item, Section) else None, cells and cells.current
-        )
-        same = [at for at, other in enumerate(self._entries) if other.same_as(entry)]
-        if same:
-            self._entries[same[0]] = entry
-        else:
-            siblings = [
-                at
-                for at, other in enumerate(self._entries)
-                if entry.run and other.run and other.run.cell == entry.run.cell
-            ]
-            self._entries.insert(siblings[-1] + 1 if siblings else len(self._entries), entry)
-        self._entries = [
-            e
-            for e in self._entries
-            if not (cells and e.run and entry.run and e.run.cell == entry.run.cell and e.run != entry.run)
-        ]
+        run = cells.current if (cells := kernel_cells()) else None
+        entry = _Entry(_fragment(item), item.evaluation if isinstance(item, Section) else None, run)
+        self._keep(entry)
         data, metadata = entry.fragment.bundle(report_title=self.title)
-        _display(
-            data | {"text/plain": repr(item) if isinstance(item, Section) else "Added to the report."},
-            metadata,
-        )
+        _display(data | {"text/plain": repr(item) if isinstance(item, Section) else "Added to the report."}, metadata)
+
+    def _keep(self, entry: _Entry) -> None:
+        """In place of its twin, or else with what the same cell added, less what an earlier run of it did."""
+        twins = [at for at, other in enumerate(self._entries) if other.same_as(entry)]
+        own = [at for at, other in enumerate(self._entries) if other.cell == entry.cell]
+        if twins:
+            self._entries[twins[0]] = entry
+        else:
+            self._entries.insert(own[-1] + 1 if own and entry.run else len(self._entries), entry)
+        self._entries = [other for other in self._entries if other.cell != entry.cell or other.run == entry.run]
 
     def _standing(self) -> list[_Entry]:
         if not (cells := kernel_cells()):
@@ -99,7 +92,7 @@ class Report:
         entries = [entry for entry in self._entries if entry.run is None or cells.stands(entry.run)]
         order, places, place = {cell: at for at, cell in enumerate(cells.saved_order())}, [], -1
         for entry in entries:  # a cell that is not saved yet stays after the one added before it
-            places.append(place := order.get(entry.run.cell, place) if entry.run else place)
+            places.append(place := order.get(entry.cell or "", place))
         return [entries[at] for at in sorted(range(len(entries)), key=places.__getitem__)]
 
     @property
@@ -124,6 +117,11 @@ class Report:
 
     def to_html(self) -> str:
         return render.page(self.title, [entry.fragment for entry in self._standing()])
+
+    def _repr_html_(self) -> str:
+        return "".join(
+            entry.fragment.bundle()[0]["text/html"] for entry in self._standing() if not entry.fragment.quiet
+        )
 
     def save(self, html_path: PathLike | None = None, json_path: PathLike | None = None) -> Path:
         """Write the page; by default x.csv gives x.report.html in the current folder.

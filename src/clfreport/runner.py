@@ -24,14 +24,7 @@ class OwnKernel(AsyncKernelManager):
 
     @property
     def kernel_spec(self) -> KernelSpec:
-        argv = [
-            sys.executable,
-            "-m",
-            "ipykernel_launcher",
-            "-f",
-            "{connection_file}",
-            "--HistoryManager.enabled=False",
-        ]
+        argv = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}", "--HistoryManager.enabled=False"]
         return KernelSpec(argv=argv, language="python", display_name="clfreport")
 
 
@@ -43,15 +36,11 @@ def _read(path: Path) -> Any:
             f"Cannot read the notebook {path}: {getattr(error, 'strerror', 'it is not a notebook')}."
         ) from None
     if not any("parameters" in cell.metadata.get("tags", ()) for cell in notebook.cells):
-        raise InputError(
-            f"{path} has no cell tagged 'parameters'. Start from a copy: clfreport template mine.ipynb"
-        )
+        raise InputError(f"{path} has no cell tagged 'parameters'. Start from a copy: clfreport template mine.ipynb")
     return notebook
 
 
-def run_notebook(
-    path: Path, parameters: dict[str, Any]
-) -> tuple[list[dict[str, Any]], RequirementError | None]:
+def run_notebook(path: Path, parameters: dict[str, Any]) -> tuple[list[dict[str, Any]], RequirementError | None]:
     """What each `Report.save` in the notebook said, and the missed requirement if there is one."""
     notebook, missed = _read(path), None
     logging.getLogger("papermill").setLevel(logging.CRITICAL)  # we say it ourselves, once
@@ -87,14 +76,8 @@ def run_notebook(
         finally:
             if manager.has_kernel:
                 run_sync(manager.shutdown_kernel)(now=True)
-        outputs = [
-            output
-            for cell in nbformat.read(executed, as_version=4).cells
-            for output in cell.get("outputs", ())
-        ]
-    said = [
-        about for output in outputs if "saved" in (about := output.get("metadata", {}).get(METADATA_KEY, {}))
-    ]
+        outputs = [output for cell in nbformat.read(executed, as_version=4).cells for output in cell.get("outputs", ())]
+    said = [about for output in outputs if "saved" in (about := output.get("metadata", {}).get(METADATA_KEY, {}))]
     if not said:
         raise missed or InputError(
             f"{path.name} ran but saved no report. End it with report.save(html_path, json_path)."

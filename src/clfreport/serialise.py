@@ -52,16 +52,10 @@ def _choice(model: BinaryResult, choice: Choice | None) -> Data:
         return {"threshold": None, "reason": "no threshold meets the target"}
     fitted = model.deciding(choice.cross_fitted)
     metrics = {name: model.metrics[name](fitted) for name in ("precision", "recall", "f1", "share_flagged")}
-    costs = (
-        {"cost_per_case": float(model.costs.of(fitted.counts) / fitted.counts.total)} if model.costs else {}
-    )
+    costs = {"cost_per_case": float(model.costs.of(fitted.counts) / fitted.counts.total)} if model.costs else {}
     flags = math.isfinite(choice.threshold)
     return {
-        **(
-            {"threshold": choice.threshold}
-            if flags
-            else {"threshold": None, "reason": "flagging nothing is best"}
-        ),
+        **({"threshold": choice.threshold} if flags else {"threshold": None, "reason": "flagging nothing is best"}),
         "counts": _cells(choice.counts),
         "cross_fitted": {"counts": _cells(fitted.counts), "metrics": _estimates(metrics), **costs},
     }
@@ -97,10 +91,7 @@ def _model(model: ModelResult, order: list[str], whole: bool = True) -> Data:
 
 
 def _comparison(pair: Comparison) -> Data:
-    metrics = {
-        name: _estimate(d.estimate) | {"p": d.p, "p_adjusted": d.p_adjusted}
-        for name, d in pair.metrics.items()
-    }
+    metrics = {name: _estimate(d.estimate) | {"p": d.p, "p_adjusted": d.p_adjusted} for name, d in pair.metrics.items()}
     split = pair.disagreement and dict(
         zip(("only_a", "only_b", "neither"), map(_count, pair.disagreement), strict=True)
     )
@@ -128,10 +119,7 @@ def to_dict(analysis: Analysis) -> Data:
         "comparisons": [_comparison(pair) for pair in analysis.comparisons],
         "segments": {
             breakdown.column: {
-                group.name: {
-                    "n": group.n,
-                    "models": [m and _model(m, order, whole=False) for m in group.models],
-                }
+                group.name: {"n": group.n, "models": [m and _model(m, order, whole=False) for m in group.models]}
                 for group in breakdown.groups
             }
             for breakdown in analysis.breakdowns

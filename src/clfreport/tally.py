@@ -66,10 +66,8 @@ class Confusion:
     def of(cls, truth: Ints, predicted: Ints, classes: int, sizes: Sizes | None) -> "Confusion":
         if classes == 2 and sizes is None:
             tp, positives, flagged = map(np.count_nonzero, (truth & predicted, truth, predicted))
-            cells = np.arange(4)
-            mass = square = np.array(
-                [len(truth) - positives - flagged + tp, flagged - tp, positives - tp, tp], float
-            )
+            cells: Ints = np.arange(4)
+            mass = square = np.array([len(truth) - positives - flagged + tp, flagged - tp, positives - tp, tp], float)
         else:
             cells, mass, square = count_cells(truth.astype(np.int64) * classes + predicted, classes**2, sizes)
         actual, chosen = np.divmod(cells[mass > 0], classes)
@@ -153,8 +151,8 @@ class Side:
 
     def from_position(self, positions: Any) -> Floats:
         if self.mass is None:
-            return np.subtract(len(self.scores), positions, dtype=float)  # type: ignore[no-any-return]
-        return self._mass_from[positions]  # type: ignore[no-any-return]
+            return np.subtract(len(self.scores), positions, dtype=float)
+        return self._mass_from[positions]
 
     def at_least(self, thresholds: Any) -> Floats:
         return self.from_position(self.scores.searchsorted(thresholds))
@@ -195,14 +193,10 @@ class Steps:
         def fill(piece: slice) -> None:
             cuts = threshold[piece]
             below = _search(others, cuts)
-            tp[piece] = positives.from_position(
-                np.arange(len(cuts)) + piece.start if first is None else first[piece]
-            )
+            tp[piece] = positives.from_position(np.arange(len(cuts)) + piece.start if first is None else first[piece])
             fp[piece] = negatives.from_position(below)
             ties = np.flatnonzero(others.take(below, mode="clip") == cuts) if len(others) else below[:0]
-            tied[piece][ties] = fp[piece][ties] - negatives.from_position(
-                others.searchsorted(cuts[ties], "right")
-            )
+            tied[piece][ties] = fp[piece][ties] - negatives.from_position(others.searchsorted(cuts[ties], "right"))
 
         parallel.each(fill, parallel.pieces(len(threshold)), len(threshold))
         totals = positives.total, negatives.total, positives.size, negatives.size
@@ -244,9 +238,7 @@ def _search(haystack: Floats, needles: Floats) -> Ints:
     """searchsorted for sorted needles: each block of them needs only a short stretch of the haystack."""
     starts = [*haystack.searchsorted(needles[::SEARCH_BLOCK]), len(haystack)]
     blocks = zip(parallel.pieces(len(needles), SEARCH_BLOCK), starts, starts[1:], strict=False)
-    return np.concatenate(
-        [haystack[start:end].searchsorted(needles[block]) + start for block, start, end in blocks]
-    )
+    return np.concatenate([haystack[start:end].searchsorted(needles[block]) + start for block, start, end in blocks])
 
 
 @dataclass(frozen=True)
@@ -257,9 +249,7 @@ class ScoreTally:
 
     @classmethod
     def of(cls, scores: Floats, is_positive: Bools, sizes: Sizes | None, kind: str) -> "ScoreTally":
-        sides = parallel.each(
-            lambda rows: Side.of(scores, rows, sizes), (is_positive, ~is_positive), len(scores)
-        )
+        sides = parallel.each(lambda rows: Side.of(scores, rows, sizes), (is_positive, ~is_positive), len(scores))
         return cls(sides[0], sides[1], kind)
 
     @cached_property

@@ -55,12 +55,11 @@ def _multiclass(model: MulticlassResult) -> list[str]:
         return phrases.class_name(model.classes[code], 40)
 
     sentences = [
-        f"It got {count(c.tp.sum())} of {counted(c.positives.sum(), 'case')} right ({phrases.metric(model, 'accuracy')}). "
-        f"Always answering {name(c.positives.argmax())} would get {phrases.baseline(model, 'accuracy')}."
+        f"It got {count(c.tp.sum())} of {counted(c.positives.sum(), 'case')} right"
+        f" ({phrases.metric(model, 'accuracy')}). Always answering {name(c.positives.argmax())} would get"
+        f" {phrases.baseline(model, 'accuracy')}."
     ]
-    weakest = [
-        f"{name(k)} ({count(c.tp[k])} of {count(c.positives[k])} found)" for k in model.weakest[:2] if c.fn[k]
-    ]
+    weakest = [f"{name(k)} ({count(c.tp[k])} of {count(c.positives[k])} found)" for k in model.weakest[:2] if c.fn[k]]
     if weakest:
         sentences.append(f"It is weakest on {wording.joined(weakest)}.")
         mixed = [f"{name(a)} for {name(p)} ({counted(n, 'time')})" for a, p, n in model.confusions[:2]]
@@ -83,17 +82,13 @@ def about_comparison(analysis: Analysis) -> list[str]:
     def names(models: list[ModelResult]) -> str:
         if len(models) > 3:
             return f"{len(models)} other models" if len(models) < len(others) else f"all {len(models)} others"
-        return wording.joined(
-            [f"{wording.named(model.name)} ({phrases.metric(model, metric)})" for model in models]
-        )
+        return wording.joined([f"{wording.named(model.name)} ({phrases.metric(model, metric)})" for model in models])
 
     beaten = [other for other in others if analysis.comparison(best, other).is_clear(metric)]
     level = [other for other in others if other not in beaten]
     leader = f"{wording.named(best.name)} ({score})"
     if level:
-        sentences = [
-            f"On {label}, {leader} against {names(level)} is too close to call with this many cases."
-        ]
+        sentences = [f"On {label}, {leader} against {names(level)} is too close to call with this many cases."]
         sentences += [f"It clearly beats {names(beaten)}."] if beaten else []
     else:
         slight = abs(analysis.comparison(best, others[0]).metrics[metric].estimate.value or 0) < MATERIAL_GAP
@@ -125,8 +120,6 @@ def about_outcome(outcome: Outcome, analysis: Analysis) -> str:
     found = f"{phrases.UNDEFINED}, as {outcome.estimate.reason or 'it has no interval'}"
     if value is not None:
         places = next((p for p in range(2, 12) if round(value, p) != round(bound, p) or value == bound), 12)
-        found = wording.number(
-            value, max(places, wording.decimals(outcome.estimate.low, outcome.estimate.high))
-        )
+        found = wording.number(value, max(places, wording.decimals(outcome.estimate.low, outcome.estimate.high)))
     whose = f" for {wording.named(outcome.model)}" if analysis.has_several else ""
     return f"{outcome.requirement.text}{whose}: found {found}"

@@ -131,9 +131,7 @@ def _joined(chunks: list[Floats]) -> Floats:
         return chunks[0]
     ends = np.cumsum([0, *map(len, chunks)])
     whole = np.empty(ends[-1])
-    parallel.each(
-        lambda at: np.copyto(whole[ends[at] : ends[at + 1]], chunks[at]), range(len(chunks)), len(whole)
-    )
+    parallel.each(lambda at: np.copyto(whole[ends[at] : ends[at + 1]], chunks[at]), range(len(chunks)), len(whole))
     return whole
 
 
@@ -166,9 +164,7 @@ def _lists(column: pa.ChunkedArray) -> pa.ChunkedArray:
         return pc.struct_field(column, "values")
     if not is_text(column):
         return column
-    column = pc.replace_substring_regex(
-        column, r"np\.float\d+\(([^)]*)\)", r"\1"
-    )  # a printed list of NumPy numbers
+    column = pc.replace_substring_regex(column, r"np\.float\d+\(([^)]*)\)", r"\1")  # a printed list of NumPy numbers
     inside = pc.extract_regex(column, r"\[\s*(?P<items>[^\[\]]*?)\s*\][^\[]*$")
     return pc.split_pattern_regex(pc.struct_field(inside, "items"), r"[,;\s]+")
 
@@ -218,9 +214,7 @@ def to_ids(column: pa.ChunkedArray) -> pa.ChunkedArray:
 
 def is_blank(column: pa.ChunkedArray) -> Bools:
     column = plain(column)
-    blank = (
-        pc.equal(pc.utf8_trim_whitespace(column), "") if is_text(column) else column.is_null(nan_is_null=True)
-    )
+    blank = pc.equal(pc.utf8_trim_whitespace(column), "") if is_text(column) else column.is_null(nan_is_null=True)
     return np.asarray(blank.fill_null(True))
 
 

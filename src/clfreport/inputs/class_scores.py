@@ -9,8 +9,8 @@ from clfreport.errors import InputError, listed
 from clfreport.inputs.cells import Labels
 from clfreport.inputs.classes import Vocabulary
 from clfreport.inputs.conventions import Role
+from clfreport.inputs.roles.scores import are_shares, sum_to
 from clfreport.inputs.rows import ModelRows
-from clfreport.inputs.score_columns import are_shares, sum_to
 from clfreport.inputs.spelling import Matcher, fold, is_whole, tidy
 
 
@@ -45,15 +45,11 @@ def _shown_by_predictions(model: ModelRows, width: int, vocabulary: Vocabulary) 
 
 def _classes_of(model: ModelRows, vocabulary: Vocabulary, order: list[str]) -> list[str]:
     match = Matcher(vocabulary.classes)
-    tags = list(model.tags) or [
-        str(position) for position in range(0 if model.scores is None else len(model.scores))
-    ]
+    tags = list(model.tags) or [str(position) for position in range(0 if model.scores is None else len(model.scores))]
     numbered = [fold(tag) for tag in tags] == list(map(str, range(len(tags))))
     if order and (not model.tags or not any(map(match, tags))) and all(map(is_whole, map(fold, tags))):
         if len(order) != len(tags):
-            raise InputError(
-                f"The classes option names {len(order)} classes, but there are {len(tags)} scores."
-            )
+            raise InputError(f"The classes option names {len(order)} classes, but there are {len(tags)} scores.")
         first = min(int(fold(tag)) for tag in tags)
         tags, numbered = [order[(int(fold(tag)) - first) % len(order)] for tag in tags], False
     found = [match(tag) or tidy(tag) for tag in tags]
@@ -85,9 +81,7 @@ def top_labels(model: ModelRows) -> Labels | None:
     return None if model.top is None else Labels(model.top, model.tags)
 
 
-def kind_of(
-    scores: Floats, role: Role | None, given: str | None, names: tuple[str, ...]
-) -> tuple[Floats, str]:
+def kind_of(scores: Floats, role: Role | None, given: str | None, names: tuple[str, ...]) -> tuple[Floats, str]:
     """Scores as a probability, a logit or a mere ranking. Percentages become shares."""
     if given in ("logit", "ranking"):
         return scores, given

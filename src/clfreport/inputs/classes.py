@@ -11,10 +11,10 @@ from clfreport import wording
 from clfreport.arrays import Ints
 from clfreport.errors import InputError, listed, quote
 from clfreport.inputs.cells import Labels, code_type
-from clfreport.inputs.conventions import split_of, squash
+from clfreport.inputs.conventions import SPLIT_FLAGS, split_of, squash
 from clfreport.inputs.limits import MAX_CLASSES, check_limit
 from clfreport.inputs.predictions import Log
-from clfreport.inputs.roles import refuse_regression
+from clfreport.inputs.roles.truth import refuse_regression
 from clfreport.inputs.rows import Rows
 from clfreport.inputs.spelling import fold, folded, has_fractions, is_whole, missing_labels, spelling, tidy
 
@@ -27,8 +27,8 @@ def drop_incomplete(rows: Rows, log: Log) -> Rows:
     """Leave out, and count, the rows that lack a truth or any model's prediction."""
     predicted = [labels for _, labels in _predictions(rows)]
     missing = missing_labels(
-        set(rows.truth.names),
-        {name for labels in predicted for name in labels.names},
+        set(rows.truth.names) - {rows.roles.truth},
+        {name for column, labels in _predictions(rows) for name in labels.names if name != column},
         scored={fold(tag) for model in rows.models for tag in model.tags},
         one_score=any(model.scores is not None and len(model.scores) <= 2 for model in rows.models),
     )
@@ -36,6 +36,11 @@ def drop_incomplete(rows: Rows, log: Log) -> Rows:
     for labels, lacking in [(rows.truth, no_truth), *((labels, no_prediction) for labels in predicted)]:
         if any(flags := [fold(name) in missing for name in labels.names]):
             lacking |= labels.map(flags)
+    for column, labels in _predictions(rows):
+        if column in labels.names and rows.roles.truth in rows.truth.names:  # the header of a joined file
+            no_truth |= (labels.codes == labels.names.index(column)) & (
+                rows.truth.codes == rows.truth.names.index(rows.roles.truth)
+            )
     for model in rows.models:
         for scores in () if model.scores is None else model.scores:
             no_prediction |= np.isnan(scores)
@@ -58,7 +63,7 @@ def drop_incomplete(rows: Rows, log: Log) -> Rows:
 def check_splits(rows: Rows, log: Log) -> None:
     for name, labels in rows.splits.items():
         values = labels.present()
-        kinds = folded(values) if squash(name).startswith("ist") else set(map(split_of, values)) - {None}
+        kinds = folded(values) if squash(name) in SPLIT_FLAGS else set(map(split_of, values)) - {None}
         if len(kinds) < 2:
             continue
         if name not in rows.roles.by and all(rule.column != name for rule in rows.roles.where):
@@ -81,9 +86,7 @@ def name_codes(rows: Rows, order: list[str]) -> Rows:
     first = int(0 not in codes and len(order) in codes)
     names = {str(code): name for code, name in enumerate(order, first) if str(code) not in known}
     if unknown := sorted(code for code in codes if str(code) not in names):
-        raise InputError(
-            f"The classes option names {len(order)} classes, but there are also {listed(unknown)}."
-        )
+        raise InputError(f"The classes option names {len(order)} classes, but there are also {listed(unknown)}.")
 
     def rename(labels: Labels) -> Labels:
         return Labels(labels.codes, tuple(names.get(fold(name), name) for name in labels.names))
@@ -149,17 +152,20 @@ class Vocabulary:
             self._names.setdefault(self._key(label), label.strip() if self._key is fold else label)
         alike = [list(forms.values()) for forms in spellings.values() if len(forms) > 1]
         if alike and len(spellings) > 2:
-            fate = (
-                "were read as one class"
-                if apart
-                else "were kept apart; correct the file if they are one class"
-            )
+            fate = "were read as one class" if apart else "were kept apart; correct the file if they are one class"
             log.notices["similar_labels"] = (
-                f"Labels that differ only in case or spaces, such as "
+                "Labels that differ only in case or spaces, such as "
                 f"{wording.joined([wording.named(label) for label in alike[0][:3]])}, {fate}."
             )
         self.classes = list(self._names.values())
         self.true_classes = {self.name(label) for truth in truths for label in truth}
+        strays = sorted(set(self.classes) - self.true_classes, key=wording.natural_order)
+        if strays and len(self.classes) > 2:
+            log.notices["never_true"] = (
+                f"{wording.counted(len(strays), 'predicted class', 'predicted classes')}, such as "
+                f"{wording.named(wording.short(strays[0], 60))}, never occurred in the truth. Such a prediction counts "
+                "as an error, so check that it is not a misspelling."
+            )
         check_limit(len(self.classes), MAX_CLASSES, "classes", "Check the truth and predicted options.")
 
     def name(self, label: str) -> str:

@@ -1,35 +1,32 @@
 """Turn a source too large for memory into counted rows, which the usual checks and statistics then read."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 
+from clfreport import wording
 from clfreport.errors import InputError
 from clfreport.inputs import cells
-from clfreport.inputs.counting import (
-    COUNT,
-    SIZES,
-    TOP,
-    VALID,
-    WEIGHT,
-    Counter,
-    Request,
-    Source,
-    StreamCounter,
-)
+from clfreport.inputs.counting import COUNT, SIZES, TOP, VALID, WEIGHT, Counter, Request, Source, StreamCounter
 from clfreport.inputs.predictions import Log, Sizes
-from clfreport.inputs.roles import ModelColumns, Roles
+from clfreport.inputs.roles import Roles
+from clfreport.inputs.roles.models import ModelColumns
+from clfreport.inputs.roles.scores import are_shares, sum_to
 from clfreport.inputs.rows import ModelRows, Rows, bad_sizes, check_labels, where_mask
-from clfreport.inputs.score_columns import are_shares, sum_to
 from clfreport.inputs.table import Table
 from clfreport.options import Options
 
 MOST_CELLS = 2_000_000
 MOST_VALUES = 20_000_000
 MAX_AUC_ERROR = 1e-4
-BINS_PER_DEVIATION = 2**13
-ATTEMPTS = 12
+BINS_PER_DEVIATION = 2**11
+ATTEMPTS = 8
+
+
+class _TooVaried(Exception):
+    """No way of counting stays within MOST_CELLS and MAX_AUC_ERROR."""
 
 
 class _Condenser:
@@ -66,7 +63,7 @@ class _Condenser:
         if len(sources) > 2 or not model.scores:
             request = replace(self.request([]), top_of=tuple(sources))
             if (counted := self.counter.count(request)) is None:
-                raise self.too_varied()
+                raise _TooVaried
             return self.rows(counted, request, (model,))
         head = model.scores.head(self.table)
         difference = len(head) == 2 and not sum_to(head)
@@ -77,18 +74,12 @@ class _Condenser:
         for _ in range(ATTEMPTS):
             request = replace(request, step=step)
             if (counted := self.counter.count(request)) is None:
-                step, too_fine = step * 4, step
+                step, too_fine = step * 2, step
             elif (error := self.auc_error(counted, request)) < MAX_AUC_ERROR:
                 return self.rows(counted, request, (model,))
-            elif (step := step * MAX_AUC_ERROR / error / 4) <= too_fine:
+            elif (step := step * MAX_AUC_ERROR / error * 0.8) <= too_fine:
                 break
-        raise self.too_varied()
-
-    def too_varied(self) -> InputError:
-        return InputError(
-            f"{self.table.origin.name} is too large for memory, and too varied to count in {MOST_CELLS:,} "
-            "cells. Use fewer or coarser columns in the by and where options, or evaluate a sample."
-        )
+        raise _TooVaried
 
     def auc_error(self, counted: pa.Table, request: Request) -> float:
         """Half the share of pairs with different truths that now tie though their scores may differ."""
@@ -153,9 +144,7 @@ def _scores(counted: pa.Table, request: Request, alias: str) -> tuple[np.ndarray
     return cells.to_numbers(pa.chunked_array([low + (high - low) / 2]), name)[bins], (low < high)[bins]
 
 
-def condense(table: Table, roles: Roles, options: Options, log: Log) -> list[Rows]:
-    if roles.id:
-        log.skipped["The check for repeated ids"] = "the rows are counted, not held in memory"
+def _count(table: Table, roles: Roles, options: Options, log: Log) -> list[Rows]:
     condenser = _Condenser(table, roles, options)
     if exact := condenser.exact():
         return [exact]
@@ -166,3 +155,20 @@ def condense(table: Table, roles: Roles, options: Options, log: Log) -> list[Row
             "it can miss a difference, but does not invent one."
         )
     return [replace(condenser.reduced(model), repeats=at > 0) for at, model in enumerate(roles.models)]
+
+
+def condense(table: Table, roles: Roles, options: Options, log: Log) -> list[Rows]:
+    if roles.id:
+        log.skipped["The check for repeated ids"] = "the rows are counted, not held in memory"
+    with suppress(_TooVaried):
+        return _count(table, roles, options, log)
+    if not roles.by:
+        raise InputError(
+            f"{table.origin.name} is too large for memory, and too varied to count in {MOST_CELLS:,} cells. "
+            "Filter it before it is evaluated rather than with the where option, or evaluate a sample."
+        )
+    log.notices["breakdown_skipped"] = (
+        f"The results are not broken down by {wording.joined(roles.by)}: with this many rows, there are too many "
+        "groups to count. Use a coarser column."
+    )
+    return condense(table, replace(roles, by=()), options, log)

@@ -21,6 +21,7 @@ class Role(Enum):
     COUNT = auto()
     ID = auto()
     MAYBE_ID = auto()
+    OTHER = auto()  # has two values, but is not the truth
 
 
 # Case, spacing and punctuation are ignored. * stands for the name of a model or of the truth column,
@@ -50,7 +51,9 @@ CONVENTIONS = (
     ("generic", Role.LOGIT, "logit, logits, log odds, log prob, log probs, logit *, logits *, * logit"),
     ("generic", Role.RAW, "raw score, margin"),
     ("generic", Role.CLASS_STEM, "class, x"),
-    ("generic", Role.COUNT, "count, counts, n, freq, frequency, cases, total, size"),
+    ("generic", Role.COUNT, "count, counts, n, freq, frequency, cases, total, size, cnt, num, support"),
+    ("generic", Role.COUNT, "n rows, n cases, n samples, num rows, num cases, num samples, row count"),
+    ("generic", Role.OTHER, "correct, is correct, error, is error, wrong, match, misclassified"),
     ("generic", Role.ID, "id, row id, sample id, uid, uuid"),
     ("generic", Role.MAYBE_ID, "* id, id *, key, instance"),
     ("scikit-learn", Role.RAW, "decision function, decision score"),
@@ -72,12 +75,13 @@ CONVENTIONS = (
 )
 
 # The second of each pair is the positive class. true and false are read as 1 and 0.
-CLEAR_PAIRS = (("0", "1"), ("-1", "1"), ("no", "yes"), ("n", "y"), ("negative", "positive"), ("neg", "pos"))
+CLEAR_PAIRS = (("0", "1"), ("-1", "1"), ("no", "yes"), ("n", "y"), ("f", "t"), ("negative", "positive"), ("neg", "pos"))
 SPLITS = {
-    "train": "train training trainset insample",
+    "train": "train training insample",
     "validation": "val valid validate validation dev",
-    "test": "test testing testset holdout heldout",
+    "test": "test testing holdout heldout",
 }
+SPLIT_FLAGS = {"istrain", "istraining", "istest"}
 PLACEHOLDER_CLASSES = {"<unk>"}  # Ludwig scores a class that stands for unseen labels
 
 _GAP = r"(?:[\W_]+|(?-i:(?<=[a-z])(?=[A-Z])))"
@@ -123,12 +127,17 @@ def _index() -> tuple[dict[str, Role], list[tuple[re.Pattern[str], Role, str]]]:
 @lru_cache(maxsize=1 << 16)
 def recognise(name: str) -> Meaning:
     exact, patterns = _index()
-    if role := exact.get(squash(name)):
+    ends_in_a_tag = re.search(r"(?i)[\W_][as]$", name)  # prob_a is not proba, nor pred_s preds
+    if not ends_in_a_tag and (role := exact.get(squash(name))):
         return Meaning(role)
     for pattern, role, form in patterns if len(name) < 200 else ():
         if match := pattern.fullmatch(name):
             return Meaning(role, match["tag"], form)
     return Meaning(None)
+
+
+def with_role(names: list[str], *roles: Role | None) -> list[str]:
+    return [name for name in names if recognise(name).role in roles]
 
 
 def is_class_stem(name: str) -> bool:
@@ -138,4 +147,5 @@ def is_class_stem(name: str) -> bool:
 
 def split_of(value: str) -> str | None:
     """Which of train, validation and test a cell names, if any."""
-    return next((split for split, words in SPLITS.items() if squash(value) in words.split()), None)
+    word = re.sub(r"(set|data|split|fold)?\d*$", "", squash(value))
+    return next((split for split, words in SPLITS.items() if word in words.split()), None)

@@ -44,9 +44,7 @@ class Request:
             bins[f"bin_{alias}"] = (scale / self.step).clip(-1e18, 1e18).floor()
             # A confidence is cut on its complement. Outside 0 to 1 the logit folds back on itself.
             sides = [score < 0, score > 1, *(s >= cut for cut in self.cuts for s in (score, 1 - score))]
-            bins[f"side_{alias}"] = nw.sum_horizontal(
-                side.cast(nw.Int32) * 2**at for at, side in enumerate(sides)
-            )
+            bins[f"side_{alias}"] = nw.sum_horizontal(side.cast(nw.Int32) * 2**at for at, side in enumerate(sides))
         return bins
 
     def cell(self) -> list[str]:
@@ -63,9 +61,7 @@ class Counter(ABC):
 def add_up(frame: Any, request: Request) -> Any:
     ends = request.scores if request.step else []
     totals = [nw.col(size).sum() for size in SIZES]
-    totals += [nw.col(f"low_{alias}").min() for alias in ends] + [
-        nw.col(f"high_{alias}").max() for alias in ends
-    ]
+    totals += [nw.col(f"low_{alias}").min() for alias in ends] + [nw.col(f"high_{alias}").max() for alias in ends]
     return nw.from_native(frame).group_by(request.cell()).agg(totals).to_native()
 
 
@@ -119,9 +115,7 @@ def _prepare(batch: pa.Table, request: Request) -> pa.Table:
         return cells.to_numbers(batch[name], name) if position is None else vectors[name][position]
 
     columns = {alias: cells.plain(batch[name]) for alias, name in request.keys.items()}
-    columns |= {
-        alias: pa.array(numbers(*source), from_pandas=True) for alias, source in request.numbers.items()
-    }
+    columns |= {alias: pa.array(numbers(*source), from_pandas=True) for alias, source in request.numbers.items()}
     if request.top_of:
         scores = np.array([numbers(*source) for source in request.top_of])
         columns[TOP] = pa.array(scores.argmax(axis=0), mask=np.isnan(scores).any(axis=0))

@@ -37,9 +37,7 @@ def table_from_arrays(given: dict[str, Any]) -> tuple[dict[str, Any], dict[str, 
             if option == "truth" and hasattr(value, "columns"):
                 value = np.asarray(value)
             named = _named(option, value, len(truth))  # type: ignore[arg-type]
-            named = {
-                f"{option} {name}" if name in columns else name: values for name, values in named.items()
-            }
+            named = {f"{option} {name}" if name in columns else name: values for name, values in named.items()}
             columns |= named
             options[option] = list(named) if option in ("predicted", "score", "by") else next(iter(named))
     return columns, options

@@ -11,9 +11,9 @@ from clfreport import wording
 from clfreport.arrays import Ints
 from clfreport.errors import InputError, listed, quote
 from clfreport.inputs import cells
-from clfreport.inputs.conventions import Role, recognise, squash
+from clfreport.inputs.conventions import Role, recognise, squash, with_role
 from clfreport.inputs.predictions import Log
-from clfreport.inputs.roles import two_candidates, with_role
+from clfreport.inputs.roles.search import two_candidates
 from clfreport.inputs.rows import Rows
 from clfreport.inputs.spelling import fold
 from clfreport.inputs.table import Kind, Origin, Table, Wanted
@@ -58,9 +58,7 @@ def shared_id(tables: list[Table], options: Options) -> list[str] | None:
     for role in (Role.ID, Role.MAYBE_ID):
         shared = [name for name in with_role(tables[0].names, role) if all(t.find(name) for t in tables)]
         if len(shared) > 1:
-            shared = [
-                name for name in shared if not count_repeats(cells.to_ids(tables[0].head[name]))
-            ] or shared
+            shared = [name for name in shared if not count_repeats(cells.to_ids(tables[0].head[name]))] or shared
         if len(shared) > 1:
             raise two_candidates(shared, "the id", "id")
         if shared:
@@ -73,9 +71,7 @@ class JoinedTable(Table):
 
     def __init__(self, predictions: Table, truths: Table, options: Options, log: Log) -> None:
         if not predictions.fits() or not truths.fits():
-            raise InputError(
-                "truth_path needs both tables in memory. Join the truth to the predictions first."
-            )
+            raise InputError("truth_path needs both tables in memory. Join the truth to the predictions first.")
         both = f"{predictions.origin.name} and {truths.origin.name}"
         if not (id_names := shared_id([predictions, truths], options)):
             raise InputError(f"{both} share no id column. Name the one to join them on with the id option.")
@@ -95,7 +91,8 @@ class JoinedTable(Table):
             keys = _keys(cells.to_labels(truths.take(self.truth, Kind.LABEL), self.truth))[0]
             _check_same_truth(theirs, keys, np.where(first >= 0, keys[first], -1), truths.origin.name)
             log.notices["repeated_ids"] = (
-                f"In the truth file, {wording.counted(repeats, 'row')} repeated an id and its truth. Each id was used once."
+                f"In the truth file, {wording.counted(repeats, 'row')} repeated an id and its truth. Each id was used"
+                " once."
             )
         alone = np.setdiff1d(first[first >= 0], found)
         left = np.concatenate([np.arange(len(found)), np.full(len(alone), -1)])
@@ -106,9 +103,7 @@ class JoinedTable(Table):
             del self._sources[twin]
             if not any(recognise(name).role is Role.PREDICTED for name in self._sources):
                 self._sources["prediction"] = (predictions, twin)
-        self._sources |= {
-            name: (truths, name) for name in truths.names if name not in (*self._sources, id_names[1])
-        }
+        self._sources |= {name: (truths, name) for name in truths.names if name not in (*self._sources, id_names[1])}
         self._sources[self.truth] = (truths, self.truth)
         head = {
             name: table.head[source] if table is predictions else self._column(name, Kind.TEXT)
@@ -123,9 +118,7 @@ class JoinedTable(Table):
 
     def _read(self, wanted: Wanted) -> pa.Table:
         for table in self._rows:
-            table.fetch(
-                {self._sources[n][1]: kind for n, kind in wanted.items() if self._sources[n][0] is table}
-            )
+            table.fetch({self._sources[n][1]: kind for n, kind in wanted.items() if self._sources[n][0] is table})
         return pa.table({name: self._column(name, kind) for name, kind in wanted.items()})
 
     def fits(self, numbers: int = 1) -> bool:
@@ -135,7 +128,7 @@ class JoinedTable(Table):
 def _truth_column(truths: Table, id_name: str, options: Options) -> str:
     if options.truth:
         return truths.column(options.truth, "truth")
-    names = [name for name in truths.names if name != id_name and not name.startswith("Unnamed: ")]
+    names = [name for name in truths.names if name != id_name and name in truths.named_columns]
     names = [name for name in names if squash(name) != "usage"] or names
     found = with_role(names, Role.TRUTH, Role.LABEL) or with_role(names, Role.MAYBE_TRUTH) or names
     if not found:

@@ -1,7 +1,7 @@
 """The input layer's front door: sources in, checked `Predictions` out."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -21,8 +21,8 @@ from clfreport.inputs.predictions import Log, Predictions, Sample
 from clfreport.inputs.roles import Roles, find_roles
 from clfreport.inputs.rows import Rows, read_rows
 from clfreport.inputs.table import Table
-from clfreport.wording import unique_names
 from clfreport.options import Options
+from clfreport.wording import unique_names
 
 
 @contextmanager
@@ -31,9 +31,7 @@ def _reading(name: object) -> Iterator[None]:
         yield
     except (OSError, UnicodeError, pa.ArrowException) as error:
         cause = str(getattr(error, "strerror", None) or error).splitlines()[0][:200]
-        raise InputError(
-            f"Cannot read {name}: {cause}. Check that the file is complete and readable."
-        ) from error
+        raise InputError(f"Cannot read {name}: {cause}. Check that the file is complete and readable.") from error
 
 
 def _open(source: Any, options: Options, name: str, log: Log) -> Table:
@@ -68,19 +66,14 @@ def _file_names(tables: list[Table]) -> list[str]:
     paths = [table.origin.path for table in tables]
     stems = [path.stem if path else table.origin.name for path, table in zip(paths, tables, strict=True)]
     if len(set(stems)) < len(stems):
-        stems = [
-            f"{Path(path).parent.name} {stem}" if path else stem
-            for path, stem in zip(paths, stems, strict=True)
-        ]
+        stems = [f"{Path(path).parent.name} {stem}" if path else stem for path, stem in zip(paths, stems, strict=True)]
     return unique_names(stems)
 
 
 def _name_after_file(rows: Rows, name: str) -> Rows:
     alone = len(rows.roles.models) == 1
     names = [name if alone else f"{name}: {model.columns.name}" for model in rows.models]
-    models = (
-        replace(m, columns=replace(m.columns, name=new)) for m, new in zip(rows.models, names, strict=True)
-    )
+    models = (replace(m, columns=replace(m.columns, name=new)) for m, new in zip(rows.models, names, strict=True))
     return replace(rows, models=tuple(models))
 
 
@@ -90,11 +83,8 @@ def _read_all(sources: Mapping[str, Any], options: Options, log: Log) -> list[Ro
     truths = options.truth_path and _open(options.truth_path, replace(options, sheet=None), "", log)
     if len(tables) == 1:
         return _read(tables[0], options, truths or None, log)[0]
-    ids = shared_id(tables, options) or [None] * len(tables)
-    read = [
-        _read(table, replace(options, id=id_), truths or None, log)
-        for table, id_ in zip(tables, ids, strict=True)
-    ]
+    ids: Sequence[str | None] = shared_id(tables, options) or [None for _ in tables]
+    read = [_read(table, replace(options, id=id_), truths or None, log) for table, id_ in zip(tables, ids, strict=True)]
     files = [
         _name_after_file(rows, name)
         for (parts, _), name in zip(read, _file_names(tables), strict=True)
@@ -121,23 +111,17 @@ def load(sources: Mapping[str, Any], options: Options) -> Predictions:
     """`sources` are paths or tables, by the name to use for one that has no file name."""
     log = Log()
     files = [drop_incomplete(rows, log) for rows in _read_all(sources, options, log)]
-    order = (
-        [name.strip() for name in options.classes[0].split(",")]
-        if len(options.classes) == 1
-        else [*options.classes]
-    )
+    order = options.class_order
     for rows in files:
         check_splits(rows, log)
     if order:
         files = [name_codes(rows, order) for rows in files]
     _note_columns(files, log)
     vocabulary = Vocabulary(files, log)
-    files = [
-        replace(rows, models=tuple(name_scores(m, vocabulary, order) for m in rows.models)) for rows in files
-    ]
+    files = [replace(rows, models=tuple(name_scores(m, vocabulary, order) for m in rows.models)) for rows in files]
     interpreter = Interpreter(files, vocabulary, options, log)
     samples = [Sample(interpreter.truth(rows), rows.sizes) for rows in files]
-    for position, name in enumerate(files[0].roles.by):
+    for position, name in enumerate(files[0].roles.by if all(rows.roles.by for rows in files) else ()):
         from clfreport.inputs.segments import cut
 
         for sample, segments in zip(samples, cut(files, position), strict=True):

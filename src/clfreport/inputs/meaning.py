@@ -55,6 +55,8 @@ class Interpreter:
         self._pair = clear_pair(folded(self._found)) if len(self._found) <= 2 else None
         if self._pair and len(self._found) == 1:
             self._found = sorted([*self._found, self._partner(self._found[0])], key=wording.natural_order)
+        elif len(self._found) == 1 and options.positive and not Matcher(self._found)(options.positive):
+            self._found.append(options.positive)  # a batch without a single positive case
         self._readings = [[self._read(model) for model in rows.models] for rows in files]
         self._positive = self._choose_positive([reading for file in self._readings for reading in file])
         self.classes = tuple(self._found)
@@ -95,9 +97,7 @@ class Interpreter:
             return replace(reading, subject=CONFIDENCE)
         if not reading.is_lone or model.tags or model.predicted is None or len(self._found) != 2:
             return reading
-        return replace(
-            reading, subject=self._subject(reading, may_be_confidence=not given and kind == "probability")
-        )
+        return replace(reading, subject=self._subject(reading, may_be_confidence=not given and kind == "probability"))
 
     def _subject(self, reading: Reading, may_be_confidence: bool) -> object:
         """Check a lone score against the predicted labels."""
@@ -126,9 +126,7 @@ class Interpreter:
         lone = [reading for reading in readings if reading.is_lone]
         subjects = [reading.subject for reading in lone if isinstance(reading.subject, str)]
         if len(self._found) > 2:
-            unlabelled = [
-                r for r in lone if r.rows.predicted is None or (self._options.score and r.rows.tags)
-            ]
+            unlabelled = [r for r in lone if r.rows.predicted is None or (self._options.score and r.rows.tags)]
             if unlabelled and not unlabelled[0].rows.tags:
                 raise InputError(
                     f"Column {quote(self._files[0].roles.truth)} has {len(self._found):,} classes "
@@ -136,13 +134,13 @@ class Interpreter:
                     "class. Name the score's class with the positive option, or the labels with the predicted "
                     "option. Regression output is not supported."
                 )
-            self._log.positive_reason = "the class that the score is for"
+            self._log.positive_reason = "the score’s class"
             return unlabelled[0].rows.tags[0] if unlabelled else None
         if self._pair:
             self._log.positive_reason = "by convention"
             return next(name for name in self._found if fold(name) == self._pair[1])
         if subjects:
-            self._log.positive_reason = "the class that the score is for"
+            self._log.positive_reason = "the score’s class"
             return subjects[0]
         if any(reading.subject is None for reading in lone):
             raise InputError(
@@ -153,26 +151,18 @@ class Interpreter:
         return min(self._found, key=self._cases)
 
     def _cases(self, name: str) -> int:
-        return sum(
-            rows.cases(self._vocabulary.encode(rows.truth, {name: 1}).view(bool)) for rows in self._files
-        )
+        return sum(rows.cases(self._vocabulary.encode(rows.truth, {name: 1}).view(bool)) for rows in self._files)
 
     def _match(self, given: str) -> str:
         found = given if given in self._found else Matcher(self._found)(given)
         if found is None and self._pair and given in ("True", "False"):  # YAML reads yes and no so
             found = next(name for name in self._found if fold(name) == self._pair[given == "True"])
         if found is None:
-            raise InputError(
-                f"The positive option names {quote(given)}, but the classes are {listed(self._found)}."
-            )
+            raise InputError(f"The positive option names {quote(given)}, but the classes are {listed(self._found)}.")
         return found
 
     def models(self, samples: Iterable[Sample]) -> list[Model]:
-        return [
-            self._model(reading, s)
-            for file, s in zip(self._readings, samples, strict=True)
-            for reading in file
-        ]
+        return [self._model(reading, s) for file, s in zip(self._readings, samples, strict=True) for reading in file]
 
     def truth(self, rows: Rows) -> np.ndarray:
         return self._vocabulary.encode(rows.truth, self._codes)
@@ -182,45 +172,30 @@ class Interpreter:
         model = Model(rows.columns.name, sample, binned=rows.binned)
         if rows.predicted is not None:
             columns = {"Predicted class": quote(rows.columns.predicted)}
-            model = replace(
-                model, predicted=self._vocabulary.encode(rows.predicted, self._codes), columns=columns
-            )
+            model = replace(model, predicted=self._vocabulary.encode(rows.predicted, self._codes), columns=columns)
         if top := top_labels(rows):
             predicted = (
-                top.map([self._codes.get(tag, 0) for tag in top.names])
-                if rows.predicted is None
-                else model.predicted
+                top.map([self._codes.get(tag, 0) for tag in top.names]) if rows.predicted is None else model.predicted
             )
             return replace(
-                model,
-                predicted=predicted,
-                no_scores="a score for every class and row is too much to hold at this size",
+                model, predicted=predicted, no_scores="a score for every class and row is too much to hold at this size"
             )
         if reading.scores is not None:
             model = (self._many if self._positive is None else self._binary)(model, reading, reading.scores)
         if model.scores is None and model.predicted is None:
-            raise InputError(
-                f"Cannot use the scores, since {model.no_scores}. Name others with the score option."
-            )
+            raise InputError(f"Cannot use the scores, since {model.no_scores}. Name others with the score option.")
+        if model.scores is None and reading.scores is not None:
+            self._log.notices["scores_not_used"] = f"The scores were not used, because {model.no_scores}."
         if model.scores is None and self._options.threshold is not None:
-            raise InputError(
-                f"The threshold option needs scores, but {model.no_scores}. Name them with score."
-            )
+            raise InputError(f"The threshold option needs scores, but {model.no_scores}. Name them with score.")
         return model
 
     def _binary(self, model: Model, reading: Reading, scores: Floats) -> Model:
-        tags, kind, subject, positive = (
-            reading.rows.tags,
-            str(reading.kind),
-            reading.subject,
-            str(self._positive),
-        )
+        tags, kind, subject, positive = (reading.rows.tags, str(reading.kind), reading.subject, str(self._positive))
         how = f"{DESCRIPTIONS[kind]} of {quote(positive)}"
         if len(self._found) > 2 and not tags and model.predicted is not None:
             if subject is CONFIDENCE or not relate(scores[0], model.predicted.view(bool)).rising:
-                return replace(
-                    model, no_scores=f"{reading.source} is not a score for {quote(positive)} alone"
-                )
+                return replace(model, no_scores=f"{reading.source} is not a score for {quote(positive)} alone")
         elif len(self._found) > 2 and tags and positive not in tags:
             return replace(model, no_scores=f"no score column is for {quote(positive)}")
         if len(tags) == 2 and kind != "probability" and len(self._found) == 2:
@@ -237,9 +212,7 @@ class Interpreter:
             how = f"score for {quote(subject)}, turned into the {how}"
         else:
             values = scores[0]
-        return replace(
-            model, scores=values, kind=kind, columns=model.columns | {"Score": f"{reading.source} ({how})"}
-        )
+        return replace(model, scores=values, kind=kind, columns=model.columns | {"Score": f"{reading.source} ({how})"})
 
     def _many(self, model: Model, reading: Reading, scores: Floats) -> Model:
         tags, kind = reading.rows.tags, str(reading.kind)
@@ -248,9 +221,7 @@ class Interpreter:
             said = reading.subject is CONFIDENCE or reading.rows.columns.scores.role is Role.CONFIDENCE
             could_be = len(self._vocabulary.true_classes) > 2 and scores.min() >= 1 / len(self.classes) - 0.05
             if kind != "probability" or not (said or could_be):
-                return replace(
-                    model, no_scores=f"{reading.source} is not the confidence in the predicted class"
-                )
+                return replace(model, no_scores=f"{reading.source} is not the confidence in the predicted class")
             columns = model.columns | {"Score": f"{reading.source} (confidence in the predicted class)"}
             return replace(model, scores=scores[0], kind="confidence", columns=columns)
         if lacking := sorted(self._vocabulary.true_classes - set(tags), key=wording.natural_order):
@@ -259,10 +230,7 @@ class Interpreter:
         if kind == "logit":
             scores, kind = softmax(scores), "probability"
         if tags != self.classes:
-            unordered, scores = (
-                scores,
-                np.full((len(self.classes), scores.shape[1]), min(0, scores.min()), float),
-            )
+            unordered, scores = (scores, np.full((len(self.classes), scores.shape[1]), min(0, scores.min()), float))
             scores[[self._codes[tag] for tag in tags]] = unordered
         predicted = top_class(scores) if model.predicted is None else model.predicted
         return replace(model, predicted=predicted, scores=scores, kind=kind, columns=columns)

@@ -12,8 +12,9 @@ from clfreport.inputs import cells
 from clfreport.inputs.cells import Labels
 from clfreport.inputs.limits import MAX_CLASSES, MAX_LABEL_CHARACTERS, check_limit
 from clfreport.inputs.predictions import Sizes
-from clfreport.inputs.roles import ModelColumns, Roles
-from clfreport.inputs.score_columns import ScoreColumns, single
+from clfreport.inputs.roles import Roles
+from clfreport.inputs.roles.models import ModelColumns
+from clfreport.inputs.roles.scores import ScoreColumns, single
 from clfreport.inputs.spelling import folded, has_fractions
 from clfreport.inputs.table import Kind, Table, Wanted
 
@@ -123,9 +124,7 @@ def _read_sizes(table: Table, roles: Roles, rows: int) -> Sizes | None:
         cells.to_numbers(table.take(name, Kind.NUMBER), name) if name else np.ones(rows)
         for name in (roles.count, roles.weight)
     )
-    return (
-        Sizes(cases, cases * weight, cases * weight * weight) if roles.weight else Sizes(cases, cases, cases)
-    )
+    return Sizes(cases, cases * weight, cases * weight * weight) if roles.weight else Sizes(cases, cases, cases)
 
 
 def _spacer_rows(table: Table, rows: Rows, wanted: Wanted) -> Bools:

@@ -38,9 +38,7 @@ def _numbers(values: pa.ChunkedArray, cases: Floats, name: str) -> Grouping | No
     except InputError:
         return None
     known = np.flatnonzero(~np.isnan(numbers))
-    is_code = cells.is_text(values) and any(
-        re.match(r"0\d", text or "") for text in values[:5000].to_pylist()
-    )
+    is_code = cells.is_text(values) and any(re.match(r"0\d", text or "") for text in values[:5000].to_pylist())
     if len(known) <= MOST_NUMBER_GROUPS or is_code:
         return None
     known = known[np.argsort(numbers[known])]
@@ -49,9 +47,7 @@ def _numbers(values: pa.ChunkedArray, cases: Floats, name: str) -> Grouping | No
         raise _refuse_id(name)
     cumulative = np.cumsum(cases[known])
     cuts = np.unique(
-        ordered[
-            np.searchsorted(cumulative, cumulative[-1] * np.arange(1, NUMBER_BINS) / NUMBER_BINS, "right")
-        ]
+        ordered[np.searchsorted(cumulative, cumulative[-1] * np.arange(1, NUMBER_BINS) / NUMBER_BINS, "right")]
     )
     cuts = cuts[cuts > ordered[0]]
     if not len(cuts):
@@ -60,11 +56,7 @@ def _numbers(values: pa.ChunkedArray, cases: Floats, name: str) -> Grouping | No
     gap = np.diff([ordered[0], *cuts]).min()
     edges = np.unique(cuts.round(2 - int(np.floor(np.log10(gap))) - 1))
     shown = [f"{edge:,.12g}" for edge in edges]
-    names = [
-        f"under {shown[0]}",
-        *(f"{low} to under {high}" for low, high in pairwise(shown)),
-        f"{shown[-1]} and up",
-    ]
+    names = [f"under {shown[0]}", *(f"{low} to under {high}" for low, high in pairwise(shown)), f"{shown[-1]} and up"]
     return np.where(np.isnan(numbers), -1, np.searchsorted(edges, numbers, "right")), names, "number"
 
 
@@ -96,9 +88,7 @@ def _dates(values: pa.ChunkedArray, name: str) -> Grouping | None:
     monthly = bool((dates.dropna().day == 1).all())
     for unit, form in list(PERIODS.items())[2 * monthly :]:
         groups, periods = pd.factorize(dates.to_period(unit), sort=True)
-        names = [
-            period.start_time.strftime(form) if form else str(period) for period in periods[: MAX_GROUPS + 1]
-        ]
+        names = [period.start_time.strftime(form) if form else str(period) for period in periods[: MAX_GROUPS + 1]]
         if len(periods) <= MOST_PERIODS:
             break
     return groups, names, "date"
@@ -110,9 +100,7 @@ def _categories(values: pa.ChunkedArray, name: str) -> Grouping:
     shown = [None if fold(label) in missing else tidy(label).strip() for label in labels.names]
     names = sorted({label for label in shown if label is not None}, key=wording.natural_order)
     longest = max(map(len, names), default=0)
-    check_limit(
-        longest, MAX_LABEL_CHARACTERS, f"characters in a cell of column {quote(name)}", "Choose another."
-    )
+    check_limit(longest, MAX_LABEL_CHARACTERS, f"characters in a cell of column {quote(name)}", "Choose another.")
     position = {label: at for at, label in enumerate(names)}
     return labels.map([position.get(label, -1) for label in shown]), names, "category"  # type: ignore[arg-type]
 
@@ -129,14 +117,12 @@ def cut(files: list[Rows], position: int) -> list[Segments]:
     encoded = whole.combine_chunks().dictionary_encode(null_encoding="encode")
     values, codes = pa.chunked_array([encoded.dictionary]), encoded.indices.to_numpy()
     sizes = [np.ones(len(rows.truth.codes)) if rows.sizes is None else rows.sizes.cases for rows in files]
-    cases = np.bincount(codes, np.concatenate(sizes))
+    cases = np.bincount(codes, np.concatenate(sizes)).astype(float)
     grouping = _dates(values, name) or _numbers(values, cases, name)
     if not grouping and (name == files[0].roles.id or len(values) > max(5, cases.sum() / 3)):
         raise _refuse_id(name)
     groups, names, kind = grouping or _categories(values, name)
-    check_limit(
-        len(names), MAX_GROUPS, f"groups in column {quote(name)}", "Give the by option a coarser column."
-    )
+    check_limit(len(names), MAX_GROUPS, f"groups in column {quote(name)}", "Give the by option a coarser column.")
     codes = np.where(groups < 0, len(names), groups).astype(cells.code_type(len(names)))[codes]
     parts = np.split(codes, np.cumsum([len(column) for column in columns])[:-1])
     return [Segments(cells.Labels(part, (*names, MISSING_GROUP)), kind) for part in parts]

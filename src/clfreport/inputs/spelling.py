@@ -30,8 +30,9 @@ def spelling(label: str) -> str:
 
 
 def fold(label: str) -> str:
-    """Also equal for labels that differ in case or outer spaces."""
-    return spelling(label).strip().casefold()
+    """Also equal for labels that differ in case, outer spaces, full-width letters or a final full stop."""
+    bare = unicodedata.normalize("NFKC", spelling(label)).strip().casefold()
+    return spelling(bare.removesuffix(".") if bare[-2:-1].isalnum() else bare)
 
 
 def folded(labels: Iterable[str]) -> set[str]:
@@ -76,9 +77,14 @@ class Matcher:
 
     def __init__(self, classes: Iterable[str]) -> None:
         self._found: dict[tuple[int, str], str | None] = {}
-        for name in set(classes):
+        names = set(classes)
+        for name in names:
             for key in self._keys(name):
                 self._found[key] = None if key in self._found else name
+        if pair := clear_pair(folded(names) - set(MISSING_OR_CLASS)):  # among 0 and 1, "positive" can only be 1
+            for words in (other for other in CLEAR_PAIRS if len(other[1]) > 1):
+                meanings = {pair[side]: word for side, word in enumerate(words)}
+                self._found |= {(1, meanings[fold(name)]): name for name in names if fold(name) in meanings}
 
     @staticmethod
     def _keys(text: str) -> list[tuple[int, str]]:
@@ -86,4 +92,5 @@ class Matcher:
         return list(enumerate([spelling(text), fold(text), loose.lstrip("0") or loose[:1]]))
 
     def __call__(self, text: str) -> str | None:
-        return next(filter(None, map(self._found.get, self._keys(text))), None)
+        keys = [*self._keys(text), *self._keys(re.sub(r"(?i)^class[\s_.]*(?=.)", "", text))]
+        return next(filter(None, map(self._found.get, keys)), None)

@@ -49,6 +49,7 @@ class Table(ABC):
         check_columns(head.num_columns)
         self.origin, self.head, self.rows = origin, head, rows
         self.names: list[str] = head.column_names
+        self.named_columns = {name for name in self.names if not name.startswith(("Unnamed: ", "__index_level_"))}
         self._columns: dict[tuple[str, Kind], pa.ChunkedArray] = {}
         self.head_labels: Callable[[str], set[str]] = cache(self._head_labels)
         self.head_numbers: Callable[[str], Floats | None] = cache(self._head_numbers)
@@ -109,7 +110,7 @@ class Table(ABC):
         """The column that a user means, whatever its case and spacing."""
         if name in self.names:
             return name
-        alike = [column for column in self.names if squash(column) == squash(name)]
+        alike = [column for column in self.names if squash(name) and squash(column) == squash(name)]
         return alike[0] if len(alike) == 1 else None
 
     def column(self, name: str, option: str) -> str:

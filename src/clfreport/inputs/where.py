@@ -25,9 +25,7 @@ class Condition:
         if self.relation in ORDERS:
             if is_number(self.value):
                 return is_number(label) and ORDERS[self.relation](_number(label), _number(self.value))
-            return bool(_ISO_DATE.match(label)) and ORDERS[self.relation](
-                label[: len(self.value)], self.value
-            )
+            return bool(_ISO_DATE.match(label)) and ORDERS[self.relation](label[: len(self.value)], self.value)
         listed_values = {fold(value) for value in (self.value, *self.value.split(","))}
         return (fold(label) in listed_values) != (self.relation == "!=")
 

@@ -12,21 +12,7 @@ from clfreport.errors import InputError
 from clfreport.page.render import Fragment
 
 MOST_ROWS = 500
-MATHML = {
-    "math",
-    "mi",
-    "mn",
-    "mo",
-    "mrow",
-    "mfrac",
-    "msqrt",
-    "msub",
-    "msup",
-    "msubsup",
-    "mtext",
-    "mover",
-    "munder",
-}
+MATHML = {"math", "mi", "mn", "mo", "mrow", "mfrac", "msqrt", "msub", "msup", "msubsup", "mtext", "mover", "munder"}
 _markdown = mistune.create_markdown(escape=True, plugins=["table", "strikethrough"])
 
 
@@ -37,9 +23,7 @@ def _only_embedded(tag: str, attribute: str, value: str) -> str | None:
 
 
 def _wrap(html: str) -> Fragment:
-    html = html.replace("<table", '<div class="clf-scroll" tabindex="0"><table').replace(
-        "</table>", "</table></div>"
-    )
+    html = html.replace("<table", '<div class="clf-scroll" tabindex="0"><table').replace("</table>", "</table></div>")
     return Fragment(f'<div class="clf-note">{html}</div>')
 
 
@@ -63,19 +47,14 @@ def from_text(text: str) -> Fragment:
 
 
 def from_image(media_type: str, encoded: str, alt: str) -> Fragment:
-    return _wrap(
-        f'<img src="data:{media_type};base64,{escape("".join(encoded.split()))}" alt="{escape(alt)}">'
-    )
+    return _wrap(f'<img src="data:{media_type};base64,{escape("".join(encoded.split()))}" alt="{escape(alt)}">')
 
 
 def from_figure(figure: Any) -> Fragment:
     """As a PNG, whose size does not grow with the points drawn and from which no row can be read."""
     out = io.BytesIO()
     figure.savefig(out, format="png", dpi=144, bbox_inches="tight", metadata={"Software": None})
-    titles = [
-        figure.get_suptitle(),
-        *(ax.get_title(place) for ax in figure.axes for place in ("center", "left")),
-    ]
+    titles = [figure.get_suptitle(), *(ax.get_title(place) for ax in figure.axes for place in ("center", "left"))]
     return from_image(
         "image/png", base64.b64encode(out.getvalue()).decode(), "; ".join(filter(None, titles)) or "Figure"
     )
@@ -85,9 +64,7 @@ def from_frame(frame: Any) -> Fragment:
     import pandas as pd
 
     if len(frame) > MOST_ROWS:
-        raise InputError(
-            f"That table has {len(frame):,} rows; a report takes up to {MOST_ROWS}. Summarise it first."
-        )
+        raise InputError(f"That table has {len(frame):,} rows; a report takes up to {MOST_ROWS}. Summarise it first.")
     frame = frame.to_pandas() if hasattr(frame, "to_pandas") else frame
     frame = frame.to_frame() if isinstance(frame, pd.Series) else frame
     return from_html(frame.to_html(index=not isinstance(frame.index, pd.RangeIndex), na_rep="–"))

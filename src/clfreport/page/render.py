@@ -51,9 +51,7 @@ class Fragment:
         """A notebook output, from which `from_output` gets the fragment back."""
         script = f"<script>{self.script}</script>" if self.script else ""
         html = f'<style>{_asset("report.css")}</style><div class="clf clf-cell">{_START}{self.html}{_END}</div>{script}'
-        return {"text/html": html}, {
-            METADATA_KEY: {"key": self.key, "title": self.title, "quiet": self.quiet, **more}
-        }
+        return {"text/html": html}, {METADATA_KEY: {"key": self.key, "title": self.title, "quiet": self.quiet, **more}}
 
     @classmethod
     def from_output(cls, data: dict[str, Any], metadata: dict[str, Any]) -> "Fragment":

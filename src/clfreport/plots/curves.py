@@ -26,7 +26,7 @@ def _draw_curves(ax: "Axes", curves: list[Curve], point_label: str, **line: Any)
     """A lone curve's point gets a legend entry of its own; among several, a point has its curve's colour."""
     entries = []
     for position, curve in enumerate(curves):
-        look = style.series(position) | ({"linewidth": 1.6} if len(curves) > 2 else {})
+        look: dict[str, Any] = style.series(position) | ({"linewidth": 1.6} if len(curves) > 2 else {})
         if curve.x is not None and curve.y is not None:
             entries.append((ax.plot(curve.x, curve.y, zorder=3, gid="curve", **look, **line)[0], curve.label))
         if curve.point:
@@ -41,11 +41,8 @@ def _corner(curves: list[Curve]) -> float:
     """The side of the smallest top-left square in which every curve makes its turn."""
 
     def turns_within(curve: Curve, side: float) -> bool:
-        return (
-            curve.x is not None
-            and curve.y is not None
-            and np.interp(side / 2, curve.x, curve.y) >= 1 - side / 2
-        )
+        assert curve.x is not None and curve.y is not None
+        return bool(np.interp(side / 2, curve.x, curve.y) >= 1 - side / 2)
 
     return next((side for side in (0.1, 0.25, 0.5) if all(turns_within(c, side) for c in curves)), 1)
 
@@ -61,9 +58,7 @@ def roc(ax: "Axes", curves: list[Curve], point_label: str, zoom: bool = False) -
     if side == 1:
         entries.append((ax.plot([0, 1], [0, 1], **style.REFERENCE)[0], "Chance (AUC 0.5)"))
     close_up = ", close up" * (side < 1)
-    style.label_axes(
-        ax, f"Negatives flagged (false-positive rate){close_up}", f"Positives caught (recall){close_up}"
-    )
+    style.label_axes(ax, f"Negatives flagged (false-positive rate){close_up}", f"Positives caught (recall){close_up}")
     style.legend(ax, entries)
 
 

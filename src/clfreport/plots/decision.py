@@ -12,9 +12,7 @@ if TYPE_CHECKING:
 
 
 def _lines(ax: "Axes", x: Floats, lines: dict[str, Floats]) -> list[tuple[Any, str]]:
-    return [
-        (ax.plot(x, y, gid=name, **style.series(at))[0], name) for at, (name, y) in enumerate(lines.items())
-    ]
+    return [(ax.plot(x, y, gid=name, **style.series(at))[0], name) for at, (name, y) in enumerate(lines.items())]
 
 
 def _threshold_axis(ax: "Axes", is_probability: bool, stretched: bool, y_label: str) -> None:
@@ -71,9 +69,7 @@ def net_benefit(ax: "Axes", risks: Floats, model: Floats, flag_all: Floats, top:
 def gains(ax: "Axes", reviewed: Floats, caught: Floats, prevalence: float, point: Point) -> None:
     entries = _lines(ax, reviewed, {"By the model’s score": caught})
     entries.append((ax.plot([0, 1], [0, 1], **style.REFERENCE)[0], "At random"))
-    entries.append(
-        (ax.plot([0, prevalence, 1], [0, 1, 1], color=style.FAINT, linewidth=1)[0], "A perfect model")
-    )
+    entries.append((ax.plot([0, prevalence, 1], [0, 1, 1], color=style.FAINT, linewidth=1)[0], "A perfect model"))
     style.dot(ax, *point)
     style.share_axis(ax, "x")
     style.share_axis(ax, "y")
@@ -89,7 +85,5 @@ def by_prevalence(
         entries.append((ax.axvline(prevalence, color=style.INK, linewidth=1.2, linestyle=look), name))
     style.share_axis(ax, "x", stretched)
     style.share_axis(ax, "y")
-    style.label_axes(
-        ax, "Share of cases that are positive" + STRETCHED * stretched, "Predictions that are right"
-    )
+    style.label_axes(ax, "Share of cases that are positive" + STRETCHED * stretched, "Predictions that are right")
     style.legend(ax, entries)

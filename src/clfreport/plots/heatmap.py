@@ -44,7 +44,7 @@ def _shade(ax: "Axes", counts: Floats, lines: float) -> Floats:
 
 
 def _write(ax: "Axes", x: float, y: float, text: str, **style: Any) -> None:
-    ax.text(x, y, text, **({"ha": "center", "va": "center"} | style))
+    ax.text(x, y, text, ha="center", va="center", **style)
 
 
 def binary_heatmap(ax: "Axes", counts: Floats, names: list[str], margins: list[tuple[str, str]]) -> None:
@@ -83,7 +83,7 @@ def class_heatmap(ax: "Axes", counts: Floats, rows: list[str], columns: list[str
             text = text if len(text) <= max(3, room - 2) else _brief(count)
             colour = "white" if tints[row, column] > DARK else INK
             _write(ax, column + 0.5, row + 0.52, text, size=size - (len(text) > room) * 1.5, color=colour)
-    labels = {"size": 10 if len(columns) <= 14 else 9}
+    labels: dict[str, Any] = {"size": 10 if len(columns) <= 14 else 9}
     ax.set_xticks(np.arange(len(columns)) + 0.5, columns, rotation=90 if upright else 0, **labels)
     ax.set_yticks(np.arange(len(rows)) + 0.5, rows, rotation=0, **labels)
     ax.set_xlabel("The model said", color=MUTED)

@@ -23,9 +23,7 @@ def _value_axis(ax: "Axes", which: str, is_share: bool) -> None:
 def _flag(ax: "Axes", x: Floats, y: Floats, weak: Collection[int], overall: object) -> None:
     entries = [(overall, "All cases")] if overall else []
     if weak:
-        entries.append(
-            (style.dot(ax, x[list(weak)], y[list(weak)], style.RED, "D"), "Clearly weaker than the rest")
-        )
+        entries.append((style.dot(ax, x[list(weak)], y[list(weak)], style.RED, "D"), "Clearly weaker than the rest"))
     if entries:
         style.legend(ax, entries)
 
@@ -65,8 +63,6 @@ def trend(
     ax.plot(steps, value, "o-", color=style.BLUE, ms=5, gid="values")
     _flag(ax, steps, value, weak, overall is not None and ax.axhline(overall, **style.REFERENCE))
     every = -(-len(names) // 8)
-    ax.set_xticks(
-        steps[::every], [name.removeprefix("Week of ") for name in names[::every]], rotation=35, ha="right"
-    )
+    ax.set_xticks(steps[::every], [name.removeprefix("Week of ") for name in names[::every]], rotation=35, ha="right")
     _value_axis(ax, "y", is_share)
     style.label_axes(ax, "", label)

@@ -22,7 +22,8 @@ def start() -> None:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
-                env=os.environ | {"MPLBACKEND": "svg", "OPENBLAS_NUM_THREADS": "1"},
+                env=os.environ
+                | {"MPLBACKEND": "svg", "OPENBLAS_NUM_THREADS": "1", "PYTHONPATH": os.pathsep.join(sys.path)},
             )
 
 
@@ -63,10 +64,11 @@ def _serve() -> None:
 
     gc.freeze()
     gc.enable()
-    while sys.stdin.buffer.peek(1):  # ends when the other process does
-        svgs = [style.to_svg(style.make_figure(*job)) for job in pickle.load(sys.stdin.buffer)]
-        sys.stdout.buffer.write(pickle.dumps(svgs))
-        sys.stdout.buffer.flush()
+    with suppress(EOFError):  # ends when the other process does
+        while True:
+            svgs = [style.to_svg(style.make_figure(*job)) for job in pickle.load(sys.stdin.buffer)]
+            sys.stdout.buffer.write(pickle.dumps(svgs))
+            sys.stdout.buffer.flush()
 
 
 if __name__ == "__main__":

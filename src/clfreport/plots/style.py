@@ -78,12 +78,7 @@ def make_figure(title: str, layout: Layout, draw: Callable[["Axes"], object]) ->
     height = bottom + layout.height + above
     with styled():
         figure = Figure((WIDTH, height))
-        box = (
-            layout.left / WIDTH,
-            bottom / height,
-            1 - (layout.left + layout.right) / WIDTH,
-            layout.height / height,
-        )
+        box = (layout.left / WIDTH, bottom / height, 1 - (layout.left + layout.right) / WIDTH, layout.height / height)
         ax = figure.add_axes(box)
         figure.suptitle("\n".join(lines), x=0.015, y=1 - 0.06 / height, ha="left", size=11, weight="bold")
         ax.set_title("", y=1)  # a fixed place, which matplotlib then need not search for
@@ -97,9 +92,7 @@ def to_svg(figure: "Figure") -> str:
         figure.savefig(out, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
     # Text is measured in DejaVu Sans, which is wider than these, so it cannot overflow.
     svg = out.getvalue().replace("'DejaVu Sans'", "Helvetica,Arial,sans-serif")
-    svg = re.sub(
-        r' d="[^"]*"', lambda path: re.sub(r"(\.\d)\d+|\s*\n\s*", r"\1", path[0]), svg[svg.index("<svg") :]
-    )
+    svg = re.sub(r' d="[^"]*"', lambda path: re.sub(r"(\.\d)\d+|\s*\n\s*", r"\1", path[0]), svg[svg.index("<svg") :])
     return re.sub(r">\s*\n\s*<", "><", svg)
 
 
@@ -110,20 +103,9 @@ def series(position: int) -> dict[str, Any]:
 def legend(ax: "Axes", entries: list[tuple[Any, str]], columns: int = 2, **more: Any) -> None:
     """Under the plot. Labels are passed outright, or matplotlib would drop those that start with _."""
     figure: Any = ax.figure
-    options = {
-        "frameon": False,
-        "fontsize": 10,
-        "borderaxespad": 0.2,
-        "labelspacing": 0.42,
-        "columnspacing": 1.2,
-    }
+    options = {"frameon": False, "fontsize": 10, "borderaxespad": 0.2, "labelspacing": 0.42, "columnspacing": 1.2}
     found = figure.legend(
-        [artist for artist, _ in entries],
-        ["-"] * len(entries),
-        loc="lower left",
-        ncols=columns,
-        **options,
-        **more,
+        [artist for artist, _ in entries], ["-"] * len(entries), loc="lower left", ncols=columns, **options, **more
     )
     for text, (_, label) in zip(found.get_texts(), entries, strict=True):
         text.set_text(label)
@@ -161,9 +143,7 @@ def number_axis(ax: "Axes", which: str) -> None:
 
 
 def _compact(value: float) -> str:
-    scale, suffix = next(
-        (pair for pair in ((1e9, "B"), (1e6, "M"), (1e3, "k")) if abs(value) >= 2 * pair[0]), (1, "")
-    )
+    scale, suffix = next((pair for pair in ((1e9, "B"), (1e6, "M"), (1e3, "k")) if abs(value) >= 2 * pair[0]), (1, ""))
     return f"{value / scale:z.6g}{suffix}".replace("-", "−")
 
 

@@ -35,9 +35,7 @@ class Analysis:
         self.paths = [origin.path for origin in self.log.origins if origin.path]
         self._stamps = {path: _stamp(path) for path in self.paths}
         self._requirements = requirements
-        self.outcomes = [
-            Outcome(rule, m.name, rule.estimate(m)) for rule in requirements for m in self.models
-        ]
+        self.outcomes = [Outcome(rule, m.name, rule.estimate(m)) for rule in requirements for m in self.models]
 
     def alone(self, position: int) -> "Analysis":
         model = self.predictions.models[position]
@@ -90,6 +88,8 @@ class Analysis:
     def hashes(self) -> "Future[dict[Path, str]]":
         """SHA-256 of each file that is still as it was read. Computed in a thread, from the first time it is asked."""
         pool = ThreadPoolExecutor(1)
-        hashes = pool.submit(lambda: {p: _sha256(p) for p, stamp in self._stamps.items() if stamp and stamp == _stamp(p)})
+        hashes = pool.submit(
+            lambda: {p: _sha256(p) for p, stamp in self._stamps.items() if stamp and stamp == _stamp(p)}
+        )
         pool.shutdown(wait=False)
         return hashes

@@ -50,9 +50,7 @@ class ModelResult:
 
     @cached_property
     def confusion(self) -> Confusion:
-        return Confusion.of(
-            self.model.sample.truth, self.predicted, len(self.classes), self.model.sample.sizes
-        )
+        return Confusion.of(self.model.sample.truth, self.predicted, len(self.classes), self.model.sample.sizes)
 
     @property
     def probability_task(self) -> Binary:
@@ -98,9 +96,7 @@ class MulticlassResult(ModelResult):
         cells = self.confusion
         wrong = np.flatnonzero(cells.actual != cells.predicted)
         wrong = wrong[np.argsort(-cells.mass[wrong], kind="stable")]
-        return list(
-            zip(*(part[wrong].tolist() for part in (cells.actual, cells.predicted, cells.mass)), strict=True)
-        )
+        return list(zip(*(part[wrong].tolist() for part in (cells.actual, cells.predicted, cells.mass)), strict=True))
 
     def auc_influence(self) -> Floats:
         return self.evidence.auc_influences[0]
@@ -179,11 +175,9 @@ class BinaryResult(ModelResult):
 
     @cached_property
     def per_class(self) -> list[dict[str, Estimate]]:
-        swapped = (Counts(*reversed(c)) for c in (self.counts, self.evidence.squares))
-        negative = decisions.Decisions(*swapped, level=self.level)  # type: ignore[call-arg]
-        other = {
-            name: self[name] if name == "roc_auc" else metric(negative) for name, metric in PER_CLASS.items()
-        }
+        counts, squares = (Counts(*reversed(cells)) for cells in (self.counts, self.evidence.squares))
+        negative = decisions.Decisions(counts, squares, self.level)
+        other = {name: self[name] if name == "roc_auc" else metric(negative) for name, metric in PER_CLASS.items()}
         return [other, {name: self[name] for name in PER_CLASS}]
 
     @property
@@ -212,9 +206,7 @@ class BinaryResult(ModelResult):
 
     def at_prevalence(self, prevalence: float) -> dict[str, Estimate]:
         def estimate(share: decisions.Share) -> Estimate:
-            return self.evidence.simulate(
-                lambda counts: share.of(decisions.at_prevalence(counts, prevalence))
-            )
+            return self.evidence.simulate(lambda counts: share.of(decisions.at_prevalence(counts, prevalence)))
 
         return {"precision": attempt(estimate, decisions.PRECISION), "npv": attempt(estimate, decisions.NPV)}
 
@@ -236,6 +228,4 @@ class BinaryResult(ModelResult):
 
     def squared_errors(self) -> Floats:
         assert self.model.scores is not None
-        return losses.squared_error(
-            self.model.scores, self.model.sample.truth.view(bool), str(self.model.kind)
-        )  # type: ignore[arg-type]
+        return losses.squared_error(self.model.scores, self.model.sample.truth.view(bool), str(self.model.kind))  # type: ignore[arg-type]

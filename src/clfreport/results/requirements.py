@@ -34,9 +34,7 @@ class Requirement:
             )
         metric, known = found["metric"].lower(), BINARY | MULTICLASS
         if metric not in known:
-            raise InputError(
-                f"The require option names no known metric: {quote(metric)}.{suggestion(metric, known)}"
-            )
+            raise InputError(f"The require option names no known metric: {quote(metric)}.{suggestion(metric, known)}")
         bound = float(found["bound"]) / (100 if found["percent"] else 1)
         if known[metric].is_share and bound > 1:
             raise InputError(f"The require option {quote(text)} needs a share, such as 0.8 or 80%.")
@@ -45,9 +43,7 @@ class Requirement:
     def estimate(self, model: ModelResult) -> Estimate:
         known = model.metrics if self.of is None else PER_CLASS
         if self.metric not in known:
-            raise InputError(
-                f"The require option {quote(self.text)} does not fit this task. Use {listed(known, 30)}."
-            )
+            raise InputError(f"The require option {quote(self.text)} does not fit this task. Use {listed(known, 30)}.")
         if self.of is None:
             return model[self.metric]
         if (name := Matcher(model.classes)(self.of)) is None:
@@ -71,9 +67,7 @@ class Outcome:
         """An undefined metric does not pass."""
         if self.value is None:
             return False
-        return bool(
-            ORDERS[self.requirement.relation](round(self.value, 12), round(self.requirement.bound, 12))
-        )
+        return bool(ORDERS[self.requirement.relation](round(self.value, 12), round(self.requirement.bound, 12)))
 
 
 def parse_requirements(texts: Iterable[str]) -> list[Requirement]:

@@ -53,8 +53,7 @@ def _rows_by_group(sample: Sample, column: str) -> list[Ints]:
 def break_down(models: list[ModelResult], column: str, same_cases: bool) -> Breakdown:
     samples = {id(result.model.sample): result.model.sample for result in models}
     parts = {
-        key: [(rows, sample.take(rows)) for rows in _rows_by_group(sample, column)]
-        for key, sample in samples.items()
+        key: [(rows, sample.take(rows)) for rows in _rows_by_group(sample, column)] for key, sample in samples.items()
     }
     segments = models[0].model.sample.segments[column]
     groups = []
@@ -93,9 +92,7 @@ def rankable(breakdown: Breakdown, position: int, metric: str) -> list[tuple[str
     ]
 
 
-def _tests(
-    breakdown: Breakdown, position: int, binary: bool
-) -> Iterator[tuple[Weakness, weak_groups.Shortfall]]:
+def _tests(breakdown: Breakdown, position: int, binary: bool) -> Iterator[tuple[Weakness, weak_groups.Shortfall]]:
     for metric in ("roc_auc", "recall", "specificity") if binary else ("accuracy",):
         if len(groups := rankable(breakdown, position, metric)) < 2:
             continue
@@ -111,9 +108,7 @@ def _tests(
 def find_weak(breakdowns: list[Breakdown], models: list[ModelResult]) -> list[Weakness]:
     """Holm-adjusted over every column, group, model and metric tried. The widest gap comes first."""
     binary = isinstance(models[0], BinaryResult)
-    tests = [
-        test for b in breakdowns for position in range(len(models)) for test in _tests(b, position, binary)
-    ]
+    tests = [test for b in breakdowns for position in range(len(models)) for test in _tests(b, position, binary)]
     weak = [
         (shortfall.value - shortfall.others, weakness)
         for (weakness, shortfall), p in zip(tests, holm([shortfall.p for _, shortfall in tests]), strict=True)

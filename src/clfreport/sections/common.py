@@ -9,7 +9,7 @@ import numpy as np
 from clfreport import phrases, wording
 from clfreport.page.parts import Cell, Content, Table
 from clfreport.results.analysis import Analysis
-from clfreport.results.model import BinaryResult, ModelResult
+from clfreport.results.model import BinaryResult, ModelResult, MulticlassResult
 from clfreport.stats.estimate import Estimate, Undefined
 from clfreport.tally import Counts, Steps
 
@@ -50,6 +50,16 @@ def ranking_leader(analysis: Analysis) -> BinaryResult:
     return model
 
 
+def by_task(
+    binary: Callable[[Analysis, BinaryResult], Content], many: Callable[[Analysis, MulticlassResult], Content]
+) -> Callable[[Analysis], Content]:
+    def build(analysis: Analysis) -> Content:
+        model: Any = analysis.leader
+        return binary(analysis, model) if analysis.is_binary else many(analysis, model)
+
+    return build
+
+
 def whose(analysis: Analysis, model: ModelResult | None = None) -> str:
     """With several models, says which one a section describes."""
     return f"{(model or analysis.leader).name}: " if analysis.has_several else ""
@@ -84,16 +94,14 @@ def metric_cell(model: ModelResult, name: str, tone: str = "") -> Cell:
 
 
 def metric_table(caption: str, model: ModelResult, names: Iterable[str]) -> Table:
-    rows = []
+    rows: list[list[str | Cell]] = []
     for name in names:
         metric, estimate = model.metrics[name], model[name]
         meaning = metric.meaning + (f" Undefined here: {estimate.reason}." if estimate.value is None else "")
         value = Cell(phrases.metric(model, name), tone="faint" if estimate.value is None else "")
         interval = phrases.interval(estimate, metric.is_share)
         rows.append([Cell(metric.label, meaning), value, interval, phrases.baseline(model, name)])
-    return Table(
-        caption, ["Metric", "Value", f"{phrases.level(model)} interval", "No skill"], rows, wordy=True
-    )
+    return Table(caption, ["Metric", "Value", f"{phrases.level(model)} interval", "No skill"], rows, wordy=True)
 
 
 def record(estimate: Estimate, **keys: object) -> dict[str, object]:

@@ -37,15 +37,11 @@ def _difference(pair: Comparison, first: ModelResult, name: str) -> Cell:
     found, is_share = pair.metrics[name], first.metrics[name].is_share
     if found.estimate.value is None or found.p_adjusted is None:
         return Cell(phrases.UNDEFINED, tone="faint")
-    estimate = (
-        found.estimate if pair.a is first or found.estimate.low is None else combine([(-1, found.estimate)])
-    )
+    estimate = found.estimate if pair.a is first or found.estimate.low is None else combine([(-1, found.estimate)])
     tone = ("good" if pair.leader(name) is first else "bad") if pair.is_clear(name) else ""
     value = phrases.value(estimate, is_share, signed=True) + " pts" * is_share
     return Cell(
-        value,
-        f"{phrases.interval(estimate, is_share, signed=True)}\np {wording.p_value(found.p_adjusted)}",
-        tone,
+        value, f"{phrases.interval(estimate, is_share, signed=True)}\np {wording.p_value(found.p_adjusted)}", tone
     )
 
 
@@ -56,15 +52,13 @@ def _pairs(analysis: Analysis) -> list[tuple[ModelResult, ModelResult]]:
 
 def _differences(analysis: Analysis, names: list[str]) -> list[Part]:
     rows: list[list[str | Cell]] = [
-        [
-            Cell(a.name, f"minus {b.name}"),
-            *(_difference(analysis.comparison(a, b), a, name) for name in names),
-        ]
+        [Cell(a.name, f"minus {b.name}"), *(_difference(analysis.comparison(a, b), a, name) for name in names)]
         for a, b in _pairs(analysis)
     ]
     key = (
-        "Bold differences are clear of chance: green where the first model is better, red where it is worse. p is how "
-        "often luck alone would give so large a gap, adjusted for the number of pairs (Holm). The intervals are not adjusted."
+        "Bold differences are clear of chance: green where the first model is better, red where it is worse. p is how"
+        " often luck alone would give so large a gap, adjusted for the number of pairs (Holm). The intervals are not"
+        " adjusted."
     )
     return [Table("", ["Pair", *(analysis.leader.metrics[name].label for name in names)], rows), key]
 
@@ -103,11 +97,11 @@ def build(analysis: Analysis) -> Content:
     points: list[Part] = [
         Point(
             "How they were compared",
-            f"{analysis.log.pairing} The verdict comes from a test of the difference, since overlapping intervals are not a test.",
+            f"{analysis.log.pairing} The verdict comes from a test of the difference, since overlapping intervals are"
+            " not a test.",
         ),
         Point(
-            "The rest of this report",
-            f"A section about one model describes the leader, {wording.named(best.name)}.",
+            "The rest of this report", f"A section about one model describes the leader, {wording.named(best.name)}."
         ),
     ]
     parts = [
@@ -117,7 +111,10 @@ def build(analysis: Analysis) -> Content:
         *_disagreements(analysis),
     ]
     limits = gap.note.partition("\n")[0]
-    lead = f"The gap in {phrases.metric_name(best, deciding)} between {wording.named(best.name)} and {wording.named(analysis.ranked[1].name)}, the next best, is {gap.text}{f' ({limits})' if limits else ''}."
+    lead = (
+        f"The gap in {phrases.metric_name(best, deciding)} between {wording.named(best.name)} and"
+        f" {wording.named(analysis.ranked[1].name)}, the next best, is {gap.text}{f' ({limits})' if limits else ''}."
+    )
 
     def records() -> list[dict[str, object]]:
         return [

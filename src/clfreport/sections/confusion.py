@@ -11,7 +11,7 @@ from clfreport.plots import heatmap
 from clfreport.plots.style import WIDTH, Layout
 from clfreport.results.analysis import Analysis
 from clfreport.results.model import BinaryResult, ModelResult, MulticlassResult
-from clfreport.sections.common import Topic, short_names, whose
+from clfreport.sections.common import Topic, by_task, short_names, whose
 from clfreport.wording import count, counted
 
 MOST_CLASSES, MOST_CONFUSED, LISTED_CONFUSIONS = 20, 12, 8
@@ -33,19 +33,13 @@ def _reading(model: BinaryResult, metric: str, sentence: str) -> str:
 def _binary(analysis: Analysis, model: BinaryResult) -> Content:
     c, names = model.counts, list(reversed(model.classes))
     margins = [
-        (model.metrics[m].label, phrases.metric(model, m))
-        for m in ("recall", "specificity", "precision", "npv")
+        (model.metrics[m].label, phrases.metric(model, m)) for m in ("recall", "specificity", "precision", "npv")
     ]
     chart = Chart(
         f"{counted(c.fn, 'miss', 'misses')} and {counted(c.fp, 'false alarm')} in {counted(c.total, 'case')}",
         f"A two-by-two heatmap: {count(c.tp)} true positives, {count(c.fn)} false negatives, "
         f"{count(c.fp)} false positives and {count(c.tn)} true negatives.",
-        partial(
-            heatmap.binary_heatmap,
-            counts=np.array([[c.tp, c.fn], [c.fp, c.tn]]),
-            names=names,
-            margins=margins,
-        ),
+        partial(heatmap.binary_heatmap, counts=np.array([[c.tp, c.fn], [c.fp, c.tn]]), names=names, margins=margins),
         Layout(height=2.7, left=0.55, right=1.1, bottom=0.6, top=0.5),
     )
     given_prediction = [
@@ -62,9 +56,7 @@ def _binary(analysis: Analysis, model: BinaryResult) -> Content:
         Point("Along a row: given the truth", " ".join(given_truth)),
         Point("Colours", SHADING + " FP is a false positive and FN a false negative."),
     ]
-    lead = (
-        f"{whose(analysis)}Every case falls in one of four cells, by what was true and what the model said."
-    )
+    lead = f"{whose(analysis)}Every case falls in one of four cells, by what was true and what the model said."
     return Content(lead, [Beside(chart, points)], partial(_cells, model))
 
 
@@ -97,24 +89,26 @@ def _multiclass(analysis: Analysis, model: MulticlassResult) -> Content:
         title,
         f"A heatmap of true class by predicted class, for {len(shown)} classes.",
         partial(heatmap.class_heatmap, counts=matrix, rows=rows, columns=columns, upright=upright),
-        Layout(
-            min(0.95 * len(rows), max(3.4, 0.2 * len(rows))), room[0], 0.08, 0.1, room[1] if upright else 0.5
-        ),
+        Layout(min(0.95 * len(rows), max(3.4, 0.2 * len(rows))), room[0], 0.08, 0.1, room[1] if upright else 0.5),
     )
     parts: list[Part] = [
         Point(
             "How to read it",
-            f"Along a row is what became of a class’s cases; down a column, what a prediction turned out to be. {SHADING}",
+            "Along a row is what became of a class’s cases; down a column, what a prediction turned out to be."
+            f" {SHADING}",
         )
     ]
     if hidden:
         left = errors - (matrix.sum() - np.trace(matrix))
-        text = f"These are the {len(shown)} most confused classes. The other {hidden:,} have no row, and account for {counted(left, 'error')}."
+        text = (
+            f"These are the {len(shown)} most confused classes. The other {hidden:,} have no row, and account for"
+            f" {counted(left, 'error')}."
+        )
         parts.append(Point("What is left out", text))
     lead = f"{whose(analysis)}Every case falls in one cell, by its true class and the class that the model gave it."
     ranked = [_commonest(model)] if errors else []
     has_room = max(map(len, model.classes)) <= 12 and not hidden
-    layout = [Beside(chart, [*parts, *ranked])] if has_room else [Beside(chart, parts), *ranked]
+    layout: list[Part] = [Beside(chart, [*parts, *ranked])] if has_room else [Beside(chart, parts), *ranked]
     return Content(lead, layout, partial(_cells, model))
 
 
@@ -132,12 +126,4 @@ def _commonest(model: MulticlassResult) -> Table:
     return Table(caption, ["It took", "Cases", "Share of the class"], rows)
 
 
-def build(analysis: Analysis) -> Content:
-    model = analysis.leader
-    if isinstance(model, BinaryResult):
-        return _binary(analysis, model)
-    assert isinstance(model, MulticlassResult)
-    return _multiclass(analysis, model)
-
-
-TOPIC = Topic("confusion", "Confusion matrix", build)
+TOPIC = Topic("confusion", "Confusion matrix", by_task(_binary, _multiclass))

@@ -25,11 +25,7 @@ HARMONIC = Point(
 
 
 def _point(counts: Counts) -> curves.Point | None:
-    return (
-        (float(RECALL.of(counts)), float(PRECISION.of(counts)))
-        if counts.positives and counts.flagged
-        else None
-    )
+    return (float(RECALL.of(counts)), float(PRECISION.of(counts))) if counts.positives and counts.flagged else None
 
 
 def _curve(label: str, model: ModelResult, most: int) -> curves.Curve:
@@ -42,41 +38,50 @@ def _curve(label: str, model: ModelResult, most: int) -> curves.Curve:
     return curves.Curve(label, np.append(0, recall), np.append(precision[0], precision), now)
 
 
+def _records(models: list[ModelResult], lines: list[curves.Curve]) -> list[dict[str, object]]:
+    rows: list[dict[str, object]] = []
+    for model, line in zip(models, lines, strict=True):
+        places = [("in use", *line.point)] if line.point else []
+        if line.x is not None and line.y is not None:
+            places += [("curve", x, y) for x, y in zip(line.x, line.y, strict=True)]
+        rows += [{"model": model.name, "point": kind, "recall": x, "precision": y} for kind, x, y in places]
+    return rows
+
+
 def _binary(analysis: Analysis, model: BinaryResult) -> Content:
     models = common.drawn(analysis, lambda _: True)
     names = common.short_names((m.name for m in models), 19)
     labels = [f"{name} ({phrases.metric(m, 'f1')})" for name, m in zip(names, models, strict=True)]
     labels = labels if analysis.has_several else ["Precision and recall at every threshold"]
     lines = [
-        _curve(label, m, common.CURVE_POINTS // min(3, len(models)))
-        for label, m in zip(labels, models, strict=True)
+        _curve(label, m, common.CURVE_POINTS // min(3, len(models))) for label, m in zip(labels, models, strict=True)
     ]
     now = phrases.metric(model, "f1")
     title, best = f"F1 is {now}", None
-    lead = f"With recall at {phrases.metric(model, 'recall')} and precision at {phrases.metric(model, 'precision')}, F1 is {phrases.metric_in_full(model, 'f1')}."
+    lead = (
+        f"With recall at {phrases.metric(model, 'recall')} and precision at {phrases.metric(model, 'precision')}, F1 is"
+        f" {phrases.metric_in_full(model, 'f1')}."
+    )
     points: list[Part] = [HARMONIC]
     if lines[0].point is None:
         lead = f"The model has no point on this chart, because {model['recall'].reason or model['precision'].reason}."
     if choice := model.choices.get("best_f1"):
         cut = wording.exact(thresholds.simplest(model.evidence.scores, choice.threshold))
-        here, expected = (
-            phrases.value(model.deciding(c).f1(), False) for c in (choice.counts, choice.cross_fitted)
-        )
+        here, expected = (phrases.value(model.deciding(c).f1(), False) for c in (choice.counts, choice.cross_fitted))
         gains = f1_of(choice.cross_fitted) > f1_of(model.counts) + 0.01
         title += (
-            f"; a threshold of {cut} could give about {expected}"
-            if gains
-            else ", and no threshold clearly does better"
+            f"; a threshold of {cut} could give about {expected}" if gains else ", and no threshold clearly does better"
         )
         if not analysis.has_several and (place := _point(choice.counts)):
             best = place, f"Best on these rows: F1 {here} at {cut}"
-        text = f"On these rows F1 peaks at {here}, at a threshold of {cut}. A peak is partly luck: on cases that played no part in choosing the threshold, F1 was {expected}."
+        text = (
+            f"On these rows F1 peaks at {here}, at a threshold of {cut}. A peak is partly luck: on cases that played no"
+            f" part in choosing the threshold, F1 was {expected}."
+        )
         points.append(Point("The best point", text))
     elif model.model.scores is None:
         points.append(
-            Point(
-                "One point, no curve", "A curve needs scores. Labels alone show the model at one threshold."
-            )
+            Point("One point, no curve", "A curve needs scores. Labels alone show the model at one threshold.")
         )
     points.append(
         Point(
@@ -84,9 +89,7 @@ def _binary(analysis: Analysis, model: BinaryResult) -> Content:
             "F1 ignores the negatives that were rightly cleared, and weighs a miss and a false alarm alike.",
         )
     )
-    entries = (
-        len(lines) if analysis.has_several else (lines[0].x is not None) + bool(lines[0].point) + bool(best)
-    )
+    entries = len(lines) if analysis.has_several else (lines[0].x is not None) + bool(lines[0].point) + bool(best)
     chart = Chart(
         common.whose(analysis) + title,
         f"Lines of equal F1 over recall and precision. {lead}",
@@ -94,28 +97,10 @@ def _binary(analysis: Analysis, model: BinaryResult) -> Content:
         Layout(right=0.5, legend_rows=common.legend_rows(entries, 2 if analysis.has_several else 1)),
     )
 
-    def records() -> list[dict[str, object]]:
-        rows: list[dict[str, object]] = []
-        for result, line in zip(models, lines, strict=True):
-            places = [("in use", *line.point)] if line.point else []
-            places += [
-                ("curve", *pair)
-                for pair in zip(*((line.x, line.y) if line.x is not None else ()), strict=True)
-            ]  # type: ignore[arg-type]
-            rows += [
-                {
-                    "model": result.name,
-                    "point": kind,
-                    "recall": r,
-                    "precision": p,
-                    "f1": 2 * r * p / (r + p) if r + p else 0,
-                }
-                for kind, r, p in places
-            ]
-        return rows
-
     return Content(
-        common.whose(analysis) + lead, [Beside(chart, [*points, *common.left_off(analysis, models)])], records
+        common.whose(analysis) + lead,
+        [Beside(chart, [*points, *common.left_off(analysis, models)])],
+        partial(_records, models, lines),
     )
 
 
@@ -125,27 +110,30 @@ def _multiclass(analysis: Analysis, model: MulticlassResult) -> Content:
     codes = codes[np.argsort(f1_of(counts)[codes], kind="stable")]
     recall, precision = (np.nan_to_num(share.of(counts))[codes] for share in (RECALL, PRECISION))
     named = len(codes) if len(codes) <= LABELLED else LABELLED_AMONG_MANY
-    labels, key = common.short_names((model.classes[code] for code in codes[:named]), 24), []
+    labels, key = common.short_names((model.classes[code] for code in codes[:named]), 22), []
     if sum(map(len, labels)) > 50 or max(map(len, labels)) > 14:  # names would bury the points
         key = [f"{letter}  {name}" for letter, name in zip(ascii_uppercase, labels, strict=False)]
         labels = list(ascii_uppercase[:named])
     lowest, highest = (phrases.value(model.per_class[code]["f1"], False) for code in (codes[0], codes[-1]))
     chart = Chart(
-        f"{phrases.class_name(model.classes[codes[0]], 30)} has the lowest F1: {lowest}"
-        if lowest != highest
-        else f"Every class has an F1 of {lowest}",
+        (
+            f"{phrases.class_name(model.classes[codes[0]], 30)} has the lowest F1: {lowest}"
+            if lowest != highest
+            else f"Every class has an F1 of {lowest}"
+        ),
         f"One point a class over recall and precision, among lines of equal F1, which runs from {lowest} to {highest}.",
         partial(curves.f1_classes, recall=recall, precision=precision, labels=labels, key=key),
         Layout(height=3.7, right=0.55, top=0.2, legend_rows=common.legend_rows(len(key))),
     )
-    how = (
-        "Each point is a class. A class to the left is often missed; one low down is often predicted wrongly."
-    )
+    how = "Each point is a class. A class to the left is often missed; one low down is often predicted wrongly."
     if named < len(codes):
         how += f" The {named} with the lowest F1 are named."
     if not (counts.positives[codes].all() and counts.flagged[codes].all()):
         how += " An undefined precision or recall is drawn at 0."
-    average = "Macro F1 averages the classes’ own F1. It is not the F1 of their average precision and recall, so it has no point here."
+    average = (
+        "Macro F1 averages the classes’ own F1. It is not the F1 of their average precision and recall, so it has no"
+        " point here."
+    )
     lead = f"{common.whose(analysis)}The classes’ F1 averages {phrases.metric_in_full(model, 'f1_macro')}."
     frame = {
         "class": [model.classes[code] for code in codes],
@@ -154,18 +142,8 @@ def _multiclass(analysis: Analysis, model: MulticlassResult) -> Content:
         "f1": f1_of(counts)[codes],
     }
     return Content(
-        lead,
-        [Beside(chart, [Point("How to read it", how), HARMONIC, Point("The average", average)])],
-        lambda: frame,
+        lead, [Beside(chart, [Point("How to read it", how), HARMONIC, Point("The average", average)])], lambda: frame
     )
 
 
-def build(analysis: Analysis) -> Content:
-    model = analysis.leader
-    if isinstance(model, BinaryResult):
-        return _binary(analysis, model)
-    assert isinstance(model, MulticlassResult)
-    return _multiclass(analysis, model)
-
-
-TOPIC = common.Topic("f1", "F1 contour", build)
+TOPIC = common.Topic("f1", "F1 contour", common.by_task(_binary, _multiclass))

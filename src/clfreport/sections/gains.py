@@ -28,17 +28,15 @@ def _decision_curve(model: BinaryResult) -> Beside:
     longest = max(np.split(ahead, np.flatnonzero(np.diff(ahead) > 1) + 1), key=len)
     title = "At no level of risk does it beat flagging everything or nothing"
     if len(longest):
-        title = f"It beats flagging everything or nothing at risks from {wording.rate(RISKS[longest[0]])} to {wording.rate(RISKS[longest[-1]])}"
+        title = (
+            f"It beats flagging everything or nothing at risks from {wording.rate(RISKS[longest[0]])} to"
+            f" {wording.rate(RISKS[longest[-1]])}"
+        )
     chart = Chart(
         title,
-        "Decision curve: net benefit of the model, of flagging everything and of flagging nothing, against the risk threshold.",
-        partial(
-            decision.net_benefit,
-            risks=RISKS,
-            model=own * 1000,
-            flag_all=flag_all * 1000,
-            top=prevalence * 1000,
-        ),
+        "Decision curve: net benefit of the model, of flagging everything and of flagging nothing, against the risk"
+        " threshold.",
+        partial(decision.net_benefit, risks=RISKS, model=own * 1000, flag_all=flag_all * 1000, top=prevalence * 1000),
         Layout(height=2.7, legend_rows=2),
     )
     text = (
@@ -72,14 +70,14 @@ def build(analysis: Analysis) -> Content:
         for t, f, times in zip(TOPS, found, lift, strict=True)
     ]
     table = Table(
-        "If there is time to review only some cases",
-        ["Reviewed", "Positives found", "Lift over random"],
-        rows,
+        "If there is time to review only some cases", ["Reviewed", "Positives found", "Lift over random"], rows
     )
     parts: list[Part] = [Beside(chart, [table])]
     if model.model.kind != "ranking":
         parts.append(Fold("Is acting on it worthwhile? The decision curve", [_decision_curve(model)]))
-    lead = f"{common.whose(analysis)}The top {top} of cases by score holds {share} of the {phrases.positive(model)} cases."
+    lead = (
+        f"{common.whose(analysis)}The top {top} of cases by score holds {share} of the {phrases.positive(model)} cases."
+    )
     return Content(lead, parts, lambda: {"reviewed": TOPS, "found": found, "lift": lift})
 
 

@@ -11,7 +11,7 @@ from latex2mathml.converter import convert
 from markupsafe import Markup
 
 from clfreport import phrases, wording
-from clfreport.page.parts import Content, Fold, Table
+from clfreport.page.parts import Content, Fold, Part, Table
 from clfreport.results.analysis import Analysis
 from clfreport.results.model import BinaryResult
 from clfreport.sections.common import NotAsked, Topic
@@ -26,9 +26,7 @@ SYMBOLS = (
 @cache
 def _mathml(latex: str) -> Markup:
     latex = re.sub(r"\b([TF][PN])|(?<=\d)([TF][PN])", r"\\text{\g<0>}", latex)  # one symbol, not a product
-    return Markup(
-        convert(rf"\displaystyle {latex}").replace(' xmlns="http://www.w3.org/1998/Math/MathML"', "")
-    )
+    return Markup(convert(rf"\displaystyle {latex}").replace(' xmlns="http://www.w3.org/1998/Math/MathML"', ""))
 
 
 def _today() -> str:
@@ -46,9 +44,8 @@ def _provenance(analysis: Analysis) -> Iterator[tuple[str, str]]:
             yield (f"{part} of {model.name}" if analysis.has_several else part), column
     given = analysis.options.given()
     given |= {"truth_path": Path(given["truth_path"]).name} if "truth_path" in given else {}
-    options = [
-        f"{name} = {', '.join(value) if isinstance(value, tuple) else value}" for name, value in given.items()
-    ]
+    texts = {name: ", ".join(value) if isinstance(value, tuple) else str(value) for name, value in given.items()}
+    options = [f"{name} = {wording.short(text, 300)}" for name, text in texts.items()]
     yield "Options", "; ".join(options) or "the defaults"
     yield "Made", f"{_today()}, by clfreport {__version__}"
 
@@ -79,11 +76,9 @@ def build(analysis: Analysis, topics: Sequence[Topic]) -> Content:
         )
     skipped = list(_skipped(analysis, topics))
     formulas = [
-        [m.label, _mathml(m.formula), m.method]
-        for name, m in model.metrics.items()
-        if model[name].value is not None
+        [m.label, _mathml(m.formula), m.method] for name, m in model.metrics.items() if model[name].value is not None
     ]
-    parts = [
+    parts: list[Part] = [
         *notes,
         Table("Where the numbers come from", ["Part", "Source"], provenance, prose=True),
         *([Table("What was skipped", ["Part", "Why"], skipped, prose=True)] if skipped else []),

@@ -1,7 +1,5 @@
 """The metric table: value, interval, baseline and meaning."""
 
-import numpy as np
-
 from clfreport import phrases, wording
 from clfreport.page.parts import Content, Fold, Part
 from clfreport.results.analysis import Analysis
@@ -23,12 +21,10 @@ def _zeros(model: MulticlassResult) -> list[str]:
     said = [
         f"{wording.counted(n, 'class is', 'classes are')} {kind}"
         for kind, which in kinds.items()
-        if (n := np.count_nonzero(which))
+        if (n := int(which.sum()))
     ]
     return (
-        [f"{wording.joined(said)}. The macro averages count their undefined precision or recall as 0."]
-        if said
-        else []
+        [f"{wording.joined(said)}. The macro averages count their undefined precision or recall as 0."] if said else []
     )
 
 

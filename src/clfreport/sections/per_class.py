@@ -36,7 +36,10 @@ def build(analysis: Analysis) -> Content:
         (phrases.value(model.per_class[k]["recall"]), phrases.class_name(model.classes[k], 40))
         for k in (model.weakest[0], model.weakest[-1])
     ]
-    lead = f"It finds {ends[0][0]} of the cases of {ends[0][1]}, its weakest class, and {ends[1][0]} of {ends[1][1]}, its strongest."
+    lead = (
+        f"It finds {ends[0][0]} of the cases of {ends[0][1]}, its weakest class, and {ends[1][0]} of {ends[1][1]}, its"
+        " strongest."
+    )
     if ends[0][0] == ends[1][0]:
         lead = f"It finds {ends[0][0]} of the cases of every class."
     interval = f"with {phrases.level(model)} intervals"
@@ -56,9 +59,7 @@ def build(analysis: Analysis) -> Content:
     def records() -> list[dict[str, object]]:
         pairs = zip(model.classes, model.per_class, strict=True)
         return [
-            record(value, **{"class": name, "metric": metric})
-            for name, one in pairs
-            for metric, value in one.items()
+            record(value, **{"class": name, "metric": metric}) for name, one in pairs for metric, value in one.items()
         ]
 
     return Content(whose(analysis) + lead, parts, records)

@@ -32,7 +32,10 @@ def build(analysis: Analysis) -> Content:
         {f"Where it will run: {given * 100:g}%": given} if given else {}
     )
     where = f"Where {other * 100:g}% of cases are positive" if given else "If positives were half as common"
-    lead = f"{where}, {phrases.value(there['precision'])} of its alerts would be right, against {phrases.metric(model, 'precision')} here."
+    lead = (
+        f"{where}, {phrases.value(there['precision'])} of its alerts would be right, against"
+        f" {phrases.metric(model, 'precision')} here."
+    )
     chart = Chart(
         f"At {wording.rate(other)} positives, precision would be {phrases.value(there['precision'])}",
         "Precision and NPV against the share of cases that are positive.",
@@ -52,10 +55,11 @@ def build(analysis: Analysis) -> Content:
             *map(common.estimate_cell, there.values()),
         ],
     ]
-    why = "The same model raises a larger share of false alarms where positives are rarer. This assumes that only the mix of classes changes, not what each class looks like."
-    parts = [
-        Beside(chart, [Point("Why it changes", why), Table("", ["Positives", "Precision", "NPV"], rows)])
-    ]
+    why = (
+        "The same model raises a larger share of false alarms where positives are rarer. This assumes that only the mix"
+        " of classes changes, not what each class looks like."
+    )
+    parts = [Beside(chart, [Point("Why it changes", why), Table("", ["Positives", "Precision", "NPV"], rows)])]
     frame = {"prevalence": PREVALENCES, "precision": PRECISION.of(shifted), "npv": NPV.of(shifted)}
     return Content(common.whose(analysis) + lead, parts, lambda: frame)
 

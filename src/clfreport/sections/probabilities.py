@@ -38,20 +38,16 @@ def distributions(model: ModelResult) -> Beside:
     stretched = shares and common.is_rare(model)
     low, high = (0, 1) if shares else tally.quantiles(np.array([0.002, 0.998]))[[0, -1]]
     edges = np.linspace(low, high if high > low else low + 1, BINS + 1) ** (2 if stretched else 1)
-    names = (
-        [f"Truly {phrases.class_name(name, 16)}" for name in model.classes[1::-1]]
-        if binary
-        else ["Right", "Wrong"]
-    )
+    names = [f"Truly {phrases.class_name(name, 16)}" for name in model.classes[1::-1]] if binary else ["Right", "Wrong"]
     heights = {
-        name + " " * position: -np.diff(side.at_least(edges[1:-1]), prepend=side.total, append=0)
-        / (side.total or 1)
+        name + " " * position: -np.diff(side.at_least(edges[1:-1]), prepend=side.total, append=0) / (side.total or 1)
         for position, (name, side) in enumerate(zip(names, (tally.positives, tally.negatives), strict=True))
     }
     overlap = wording.rate(min(1, np.minimum(*heights.values()).sum()))
     cut = model.cut if isinstance(model, BinaryResult) else None
     chart = Chart(
-        f"The {'scores of the two classes' if binary else 'confidence of right and wrong answers'} overlap by about {overlap}",
+        f"The {'scores of the two classes' if binary else 'confidence of right and wrong answers'} overlap by about"
+        f" {overlap}",
         f"Histograms of the scores: {names[0]}, and {names[1]}.",
         partial(
             probability.distributions,
@@ -63,7 +59,10 @@ def distributions(model: ModelResult) -> Beside:
         ),
         Layout(height=2.4, legend_rows=1 + (cut is not None)),
     )
-    text = "Each group is scaled to its own size, so that a small one shows. Where the two overlap, no threshold can tell them apart."
+    text = (
+        "Each group is scaled to its own size, so that a small one shows. Where the two overlap, no threshold can tell"
+        " them apart."
+    )
     return Beside(chart, [Point("How to read it", text)])
 
 
@@ -78,12 +77,9 @@ def _bands(model: ModelResult) -> Table:
             common.estimate_cell(calibration.observed(at)),
         ]
         for at in range(len(bands.mass))
-        if bands.mass[at]
-        >= 5 * calibration.tally.total / calibration.tally.size  # fewer would show single rows
+        if bands.mass[at] >= 5 * calibration.tally.total / calibration.tally.size  # fewer would show single rows
     ]
-    return Table(
-        "Ranges of probability with five or more cases", ["Range", "Cases", "It said", "It was"], rows
-    )
+    return Table("Ranges of probability with five or more cases", ["Range", "Cases", "It said", "It was"], rows)
 
 
 def build(analysis: Analysis) -> Content:
@@ -101,17 +97,13 @@ def build(analysis: Analysis) -> Content:
     gap = abs(bands.positives - bands.expected).sum() / bands.mass.sum()
     shape = f"On average its probabilities are {100 * gap:.{1 + (gap < 0.001)}f} points from what happened"
     names = common.short_names((m.name for m in models), 24) if analysis.has_several else ["The model"]
-    lines = [
-        Curve(name, *m.probability_task.calibration.curve()) for name, m in zip(names, models, strict=True)
-    ]
+    lines = [Curve(name, *m.probability_task.calibration.curve()) for name, m in zip(names, models, strict=True)]
     band = task.calibration.consistency_band() if len(models) == 1 else None
     outcome = "How often it happened" if binary else "How often its top class was right"
     chart = Chart(
         common.whose(analysis, model) + shape,
         f"Reliability diagram: how often it happened, against the probability given. For example, {example}.",
-        partial(
-            probability.reliability, curves=lines, band=band, stretched=common.is_rare(model), outcome=outcome
-        ),
+        partial(probability.reliability, curves=lines, band=band, stretched=common.is_rare(model), outcome=outcome),
         Layout(legend_rows=common.legend_rows(len(lines) + 1 + bool(band))),
     )
     how = "An honest model follows the diagonal. Under it, the model’s probabilities are too high; above it, too low."
@@ -122,7 +114,8 @@ def build(analysis: Analysis) -> Content:
         ),
         Point(
             "Why it matters",
-            "A model can rank cases well and still be wrong about how likely they are. That misleads anyone who prices, budgets or sets a threshold from its numbers.",
+            "A model can rank cases well and still be wrong about how likely they are. That misleads anyone who prices,"
+            " budgets or sets a threshold from its numbers.",
         ),
     ]
     if binary and (skill := model["brier_skill"].value) is not None:

@@ -63,14 +63,9 @@ def _binary(analysis: Analysis, models: list[ModelResult]) -> Content:
     labels = [f"{name} ({phrases.metric(m, 'roc_auc')})" for name, m in zip(names, models, strict=True)]
     labels = labels if analysis.has_several else ["The model"]
     most = common.CURVE_POINTS // min(3, len(models))
-    lines = [
-        _curve(label, m.evidence.steps, m.evidence.counts, most)
-        for label, m in zip(labels, models, strict=True)
-    ]
+    lines = [_curve(label, m.evidence.steps, m.evidence.counts, most) for label, m in zip(labels, models, strict=True)]
     auc = best["roc_auc"]
-    title = (
-        f"{common.whose(analysis, best)}AUC is {phrases.metric_in_full(best, 'roc_auc')}, where chance is 0.5"
-    )
+    title = f"{common.whose(analysis, best)}AUC is {phrases.metric_in_full(best, 'roc_auc')}, where chance is 0.5"
     points: list[Part] = [
         Point(
             "How to read it",
@@ -82,7 +77,10 @@ def _binary(analysis: Analysis, models: list[ModelResult]) -> Content:
         *common.left_off(analysis, models),
     ]
     if (bound := best.auc_error_bound) is not None:
-        text = f"The rows were too many to hold, so their scores were binned. That moves the AUC by at most {bound * 1.05:.1e}."
+        text = (
+            "The rows were too many to hold, so their scores were binned. That moves the AUC by at most"
+            f" {bound * 1.05:.1e}."
+        )
         points.append(Point("Binned scores", text))
     lead = (
         f"{common.whose(analysis, best)}Given one {phrases.positive(best)} case and one other at random, it scores the "
@@ -93,23 +91,20 @@ def _binary(analysis: Analysis, models: list[ModelResult]) -> Content:
 
 
 def _multiclass(analysis: Analysis, model: MulticlassResult) -> Content:
-    aucs = {
-        code: one["roc_auc"] for code, one in enumerate(model.per_class) if one["roc_auc"].value is not None
-    }
+    aucs = {code: one["roc_auc"] for code, one in enumerate(model.per_class) if one["roc_auc"].value is not None}
     order = sorted(aucs, key=lambda code: aucs[code].value or 0)
     shown = sorted(order) if len(order) <= CLASS_CURVES else order[:CLASS_CURVES]
     names = common.short_names((model.classes[code] for code in shown), 19)
     lines = [
-        _curve(
-            f"{name} ({phrases.value(aucs[code], False)})", model.evidence.per_class[code].steps, None, 120
-        )
+        _curve(f"{name} ({phrases.value(aucs[code], False)})", model.evidence.per_class[code].steps, None, 120)
         for name, code in zip(names, shown, strict=True)
     ]
     hardest = phrases.class_name(model.classes[order[0]], 30)
-    title = (
-        f"{hardest} is the hardest class to tell from the rest: AUC {phrases.value(aucs[order[0]], False)}"
+    title = f"{hardest} is the hardest class to tell from the rest: AUC {phrases.value(aucs[order[0]], False)}"
+    how = (
+        "Each curve sets one class against all the others, with its AUC in the legend. The nearer the top left corner,"
+        " the better."
     )
-    how = "Each curve sets one class against all the others, with its AUC in the legend. The nearer the top left corner, the better."
     points: list[Part] = [Point("How to read it", how), SILENT]
     if len(order) > len(shown):
         points.append(
@@ -119,8 +114,9 @@ def _multiclass(analysis: Analysis, model: MulticlassResult) -> Content:
             )
         )
     lead = (
-        f"{common.whose(analysis, model)}On average it scores a class’s own case above another case "
-        f"{phrases.value(model['roc_auc_macro'])} of the time: macro AUC is {phrases.metric_in_full(model, 'roc_auc_macro')}."
+        f"{common.whose(analysis, model)}On average it scores a class’s own case above another case"
+        f" {phrases.value(model['roc_auc_macro'])} of the time: macro AUC is"
+        f" {phrases.metric_in_full(model, 'roc_auc_macro')}."
     )
     steps = {model.classes[code]: model.evidence.per_class[code].steps for code in aucs}
     return Content(lead, [Beside(_chart(title, lines, zoom=True), points)], partial(_frame, steps, "class"))
@@ -128,11 +124,7 @@ def _multiclass(analysis: Analysis, model: MulticlassResult) -> Content:
 
 def build(analysis: Analysis) -> Content:
     models = _models(analysis)
-    return (
-        _multiclass(analysis, models[0])
-        if isinstance(models[0], MulticlassResult)
-        else _binary(analysis, models)
-    )
+    return _multiclass(analysis, models[0]) if isinstance(models[0], MulticlassResult) else _binary(analysis, models)
 
 
 TOPIC = common.Topic("roc", "ROC curve", build, _models, always_listed=True)

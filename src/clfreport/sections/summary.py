@@ -37,17 +37,13 @@ def _tile(model: ModelResult, name: str, gloss: str) -> dict[str, object]:
     metric, estimate = model.metrics[name], model[name]
     bar = None
     if estimate.value is not None:
-        marks = zip(
-            ("value", "low", "high", "baseline"), (*estimate.parts, model.baseline(name) or 0), strict=True
-        )
+        marks = zip(("value", "low", "high", "baseline"), (*estimate.parts, model.baseline(name) or 0), strict=True)
         bar = {mark: round(100 * min(max(place, 0), 1), 1) for mark, place in marks}
     return {
         "label": metric.label,
         "gloss": gloss,
         "value": phrases.metric(model, name) if bar else "–",
-        "interval": f"Likely {phrases.interval(estimate, metric.is_share)}"
-        if bar
-        else f"Undefined: {estimate.reason}",
+        "interval": f"Likely {phrases.interval(estimate, metric.is_share)}" if bar else f"Undefined: {estimate.reason}",
         "baseline": phrases.baseline(model, name),
         "bar": bar,
     }
@@ -75,7 +71,8 @@ def _flags(analysis: Analysis) -> Iterator[Part]:
         texts = [verdict.about_outcome(outcome, analysis) for outcome in outcomes]
         yield Custom("flags", {"flags": [(*flag, text) for flag, text in zip(flags, texts, strict=True)]})
     seen: Counter[str] = Counter()
-    shown, rest = [], []
+    shown: list[tuple[str, str, str]] = []
+    rest: list[tuple[str, str, str]] = []
     for finding in findings.find(analysis):
         seen[finding.code] += 1  # each kind of finding shows; repeats of a kind may fold away
         first = seen[finding.code] == 1 or (seen[finding.code] == 2 and seen.total() <= SHOWN_FINDINGS)
@@ -83,9 +80,7 @@ def _flags(analysis: Analysis) -> Iterator[Part]:
     if shown:
         yield Custom("flags", {"flags": shown})
     if rest:
-        yield Fold(
-            f"{wording.counted(len(rest), 'more finding')} like these", [Custom("flags", {"flags": rest})]
-        )
+        yield Fold(f"{wording.counted(len(rest), 'more finding')} like these", [Custom("flags", {"flags": rest})])
 
 
 def build(analysis: Analysis) -> Content:

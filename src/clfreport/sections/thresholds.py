@@ -2,6 +2,7 @@
 
 import math
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -46,8 +47,7 @@ def _cut(model: BinaryResult, choice: thresholds.Choice) -> str:
 def _figures(model: BinaryResult, c: Counts) -> list[str]:
     deciding = model.deciding(c)
     rates = [
-        phrases.value(model.metrics[m](deciding), model.metrics[m].is_share)
-        for m in ("recall", "precision", "f1")
+        phrases.value(model.metrics[m](deciding), model.metrics[m].is_share) for m in ("recall", "precision", "f1")
     ]
     costs = [count(1000 * model.costs.of(c) / c.total)] if model.costs else []
     return [*map(count, (c.tp, c.fn, c.fp, c.tn)), *rates, *costs]
@@ -66,13 +66,7 @@ def _candidates(model: BinaryResult) -> Table:
     rows: list[list[str | Cell]] = [["In use", _in_use(model), *_figures(model, model.counts)]]
     for rule, choice in model.choices.items():
         if choice:
-            rows.append(
-                [
-                    Cell(names[rule], "cross-fitted"),
-                    _cut(model, choice),
-                    *_figures(model, choice.cross_fitted),
-                ]
-            )
+            rows.append([Cell(names[rule], "cross-fitted"), _cut(model, choice), *_figures(model, choice.cross_fitted)])
     return Table("", ["Aim", *_header(model)], rows)
 
 
@@ -80,9 +74,7 @@ def _slider(model: BinaryResult, grid: Floats, counts: Counts) -> Custom:
     others = [at for at in range(len(grid)) if grid[at] != model.cut]
     rows = [[wording.exact(grid[at]), *_figures(model, Counts(*map(float, counts.at(at))))] for at in others]
     start = int(
-        (
-            counts.flagged[others] > model.counts.flagged if model.cut is None else grid[others] < model.cut
-        ).sum()
+        (counts.flagged[others] > model.counts.flagged if model.cut is None else grid[others] < model.cut).sum()
     )
     rows.insert(start, [f"{_in_use(model)} (in use)", *_figures(model, model.counts)])
     return Custom("slider", {"names": _header(model), "rows": rows, "start": start})
@@ -98,12 +90,13 @@ def _targets(model: BinaryResult) -> list[str]:
                 continue
             recall, precision = _figures(model, choice.cross_fitted)[4:6]
             said.append(
-                f"For a {aim}, use {_cut(model, choice)}; on new cases expect recall near {recall} and precision near {precision}."
+                f"For a {aim}, use {_cut(model, choice)}; on new cases expect recall near {recall} and precision near"
+                f" {precision}."
             )
     return said
 
 
-def _cost(model: BinaryResult, costs: thresholds.Costs, grid: Floats, counts: Counts, **axis: bool) -> Beside:
+def _cost(model: BinaryResult, costs: thresholds.Costs, grid: Floats, counts: Counts, **axis: Any) -> Beside:
     c, choice, scale = model.counts, model.choices["lowest_cost"], 1000 / model.counts.total
     assert choice
     plain = {
@@ -112,9 +105,7 @@ def _cost(model: BinaryResult, costs: thresholds.Costs, grid: Floats, counts: Co
     }
     flags = math.isfinite(choice.threshold)
     chart = Chart(
-        f"Cost is lowest at a threshold of {_cut(model, choice)}"
-        if flags
-        else "Flagging nothing costs least",
+        f"Cost is lowest at a threshold of {_cut(model, choice)}" if flags else "Flagging nothing costs least",
         "Cost per 1,000 cases against the threshold, beside the costs of flagging nothing and everything.",
         partial(
             decision.cost,
@@ -127,7 +118,10 @@ def _cost(model: BinaryResult, costs: thresholds.Costs, grid: Floats, counts: Co
         ),
         Layout(height=2.7, legend_rows=3),
     )
-    prices = f"A miss costs {costs.false_negative:,.12g} and a false alarm {costs.false_positive:,.12g}. Right answers cost nothing."
+    prices = (
+        f"A miss costs {costs.false_negative:,.12g} and a false alarm {costs.false_positive:,.12g}. Right answers cost"
+        " nothing."
+    )
     return Beside(chart, [Point("The prices", prices)])
 
 
@@ -142,7 +136,7 @@ def build(analysis: Analysis) -> Content:
         "F1": f1_of(counts),
         "Share flagged": FLAGGED.of(counts),
     }
-    axis = {
+    axis: dict[str, Any] = {
         "is_probability": tally.kind == "probability",
         "stretched": tally.kind == "probability" and common.is_rare(model),
     }
@@ -157,14 +151,16 @@ def build(analysis: Analysis) -> Content:
     points: list[Part] = [
         Point(
             "How to read it",
-            "A lower threshold flags more cases. It catches more positives (recall), and more of its alerts are false (precision).",
+            "A lower threshold flags more cases. It catches more positives (recall), and more of its alerts are false"
+            " (precision).",
         )
     ]
     if not model.costs:
         points.append(
             Point(
                 "Which error is worse?",
-                "No costs were given, so this report assumes that neither a miss nor a false alarm is the worse one. With their costs, it can find the cheapest threshold.",
+                "No costs were given, so this report assumes that neither a miss nor a false alarm is the worse one."
+                " With their costs, it can find the cheapest threshold.",
             )
         )
     first, *folded = [
@@ -176,8 +172,9 @@ def build(analysis: Analysis) -> Content:
     details += [Fold("How the scores are spread", [distributions(model)])] if tally.kind == "ranking" else []
     fitted = best.cross_fitted
     lead = " ".join(verdict.saving(model) + _targets(model)) or (
-        f"The threshold with the best F1, {_cut(model, best)}, would catch about {count(fitted.tp)} with "
-        f"{wording.counted(fitted.fp, 'false alarm')}, against {count(model.counts.tp)} with {count(model.counts.fp)} now."
+        f"The threshold with the best F1, {_cut(model, best)}, would catch about {count(fitted.tp)} with"
+        f" {wording.counted(fitted.fp, 'false alarm')}, against {count(model.counts.tp)} with {count(model.counts.fp)}"
+        " now."
     )
     frame = {
         "threshold": grid,
@@ -185,9 +182,7 @@ def build(analysis: Analysis) -> Content:
         **{name.lower().replace(" ", "_"): line for name, line in lines.items()},
     }
     frame |= {"cost_per_case": model.costs.of(counts) / np.asarray(counts.total)} if model.costs else {}
-    return Content(
-        common.whose(analysis) + lead, [first, _slider(model, grid, counts), *details], lambda: frame
-    )
+    return Content(common.whose(analysis) + lead, [first, _slider(model, grid, counts), *details], lambda: frame)
 
 
 TOPIC = common.Topic("thresholds", "Which threshold?", build, common.ranking_leader)

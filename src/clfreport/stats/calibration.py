@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -76,7 +77,7 @@ class Calibration:
         self._sides = ((tally.positives, 1), (tally.negatives, -1))
 
     def _on_score_scale(self, shares: Floats) -> Floats:
-        return logit(shares) if self.tally.kind == "logit" else shares  # type: ignore[no-any-return]
+        return logit(shares) if self.tally.kind == "logit" else shares
 
     def _bands(self, edges: Floats) -> Bands:
         """`edges` are the bands' lower ends, as probabilities, from 0."""
@@ -86,9 +87,7 @@ class Calibration:
             mass[row], expected[row] = side.pooled(self._on_score_scale(edges), said)
         kept = mass.sum(axis=0) > 0
         ends = np.append(edges[1:], 1)
-        return Bands(
-            edges[kept], ends[kept], mass.sum(axis=0)[kept], mass[0, kept], expected.sum(axis=0)[kept]
-        )
+        return Bands(edges[kept], ends[kept], mass.sum(axis=0)[kept], mass[0, kept], expected.sum(axis=0)[kept])
 
     @cached_property
     def bands(self) -> Bands:
@@ -117,9 +116,7 @@ class Calibration:
     def telling_band(self, miscalibrated: bool) -> int:
         """The band that shows a fault most clearly, or else the one that tests the probabilities best."""
         gaps = abs(self.bands.positives - self.bands.expected)
-        return int(
-            (gaps / np.sqrt(self._band_variance + 1) if miscalibrated else self._band_variance).argmax()
-        )
+        return int((gaps / np.sqrt(self._band_variance + 1) if miscalibrated else self._band_variance).argmax())
 
     @cached_property
     def _isotonic(self) -> tuple[Floats, Floats, Floats]:
@@ -162,7 +159,7 @@ class Calibration:
         return said, low, high
 
     def _logits(self, side: Side, sign: int) -> Block:
-        """Many scores are pooled with their nearest neighbours, which moves the line less than the solver's tolerance."""
+        """Many scores are pooled with their nearest neighbours, which moves the line by under 1e-6."""
         scores, mass, kind = side.scores, side.mass, self.tally.kind
         if len(scores) > POOLS:
             ends = scores[[0, -1]] if kind == "logit" else logit(scores[[0, -1]]).clip(-40, 40)
@@ -212,12 +209,13 @@ class Calibration:
         """Against 'the probabilities are right': a test of the line and one of the bands, Bonferroni-combined."""
         from scipy.special import chdtrc
 
-        tests = [1.0]
+        tests: list[Any] = [1.0]
         if attempt(lambda: self.slope).value is not None:
             gap = self._line[0] - (0, 1)
             tests.append(chdtrc(2, gap @ np.linalg.solve(self._line[1], gap)))
         effects = self._design_effect(self.bands.said)
-        groups, pending = [], np.zeros(3)
+        groups: list[Floats] = []
+        pending = np.zeros(3)
         gaps = self.bands.positives - self.bands.expected
         for band in zip(gaps, self._band_variance, self._band_variance / effects**2, strict=True):
             pending = pending + band

@@ -28,9 +28,7 @@ def unpaired(a: Estimate, b: Estimate, level: float) -> Difference:
     """The interval is built from the two models' own, and the test agrees with it."""
     estimate = combine([(1, a), (-1, b)])
     value, low, high = estimate.parts
-    return Difference(
-        estimate, two_sided_p(value, (value - low if value > 0 else high - value) / z_of(level))
-    )
+    return Difference(estimate, two_sided_p(value, (value - low if value > 0 else high - value) / z_of(level)))
 
 
 def normal(value: float, variance: float, level: float) -> Difference:
@@ -49,11 +47,7 @@ def paired_t(a: Floats, b: Floats, sample: Sample, level: float) -> Difference:
     moments = losses.Moments.of(a - b, *(sample.sizes[1:] if sample.sizes else (None, None)))
     freedom, error = max(1, moments.size - 1), math.sqrt(moments.variance)
     half = stdtrit(freedom, (1 + level) / 2) * error
-    p = (
-        2 * stdtr(freedom, -abs(moments.mean) / error)
-        if error
-        else float(moments.mean == 0 or moments.size < 6)
-    )
+    p = 2 * stdtr(freedom, -abs(moments.mean) / error) if error else float(moments.mean == 0 or moments.size < 6)
     return Difference(Estimate.within(moments.mean, moments.mean - half, moments.mean + half), float(p))
 
 
@@ -83,11 +77,7 @@ class Joint:
         among = np.ones(len(self._truth), bool) if truth is None else self._truth == truth
         total, (a, b) = self._mass[among].sum(), self._only_right(self._mass, among)
         value = (a - b) / total
-        unit = (
-            sum(self._only_right(self._square, among)) / (a + b)
-            if a + b
-            else self._square.sum() / self._mass.sum()
-        )
+        unit = sum(self._only_right(self._square, among)) / (a + b) if a + b else self._square.sum() / self._mass.sum()
         a, b, size = a / unit, b / unit, total / unit + 2
         centre = (a - b) / size
         _, low, high = wald(centre, max(0, (a + b + 2) / size - centre**2) / size, self._level).parts
@@ -108,12 +98,8 @@ class Joint:
         sizes = np.bincount(self._truth, self._mass**2 / self._square)
         unseen = 2 / (sizes[sizes > 0].min() * np.count_nonzero(sizes)) ** 2
         variance = float(np.nanvar(draws)) + unseen
-        estimate = from_draws(value, draws, self._level, bootstrap=True).widened(
-            wald(value, variance, self._level)
-        )
-        return Difference(
-            estimate.map(lambda gap: min(max(gap, -1), 1)), two_sided_p(value, math.sqrt(variance))
-        )
+        estimate = from_draws(value, draws, self._level, bootstrap=True).widened(wald(value, variance, self._level))
+        return Difference(estimate.map(lambda gap: min(max(gap, -1), 1)), two_sided_p(value, math.sqrt(variance)))
 
 
 JointTest = Callable[[Joint, float], Difference]  # given the difference in value

@@ -70,9 +70,7 @@ def net_benefit_of(c: Counts, risk: Any) -> Any:
 def at_prevalence(c: Counts, prevalence: Any) -> Counts:
     """The matrix, as shares, where positives have another prevalence and the two recalls hold."""
     recall, specificity, rest = RECALL.of(c), SPECIFICITY.of(c), 1 - prevalence
-    return Counts(
-        recall * prevalence, (1 - specificity) * rest, (1 - recall) * prevalence, specificity * rest
-    )
+    return Counts(recall * prevalence, (1 - specificity) * rest, (1 - recall) * prevalence, specificity * rest)
 
 
 class Decisions:

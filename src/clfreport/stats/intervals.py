@@ -103,7 +103,7 @@ def resample_cells(mass: Floats, square: Floats) -> Floats:
     sizes = mass * mass / square
     replicates = int(np.clip(1_500_000 // len(mass), 200, 2_000))
     draws = generator().multinomial(max(1, round(sizes.sum())), sizes / sizes.sum(), replicates)
-    return draws * (square / mass)  # type: ignore[no-any-return]
+    return draws * (square / mass)
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

@@ -16,7 +16,7 @@ Loss = Callable[[Floats, bool, str], Floats]  # scores, whether these cases are 
 
 
 def probabilities(scores: Floats, kind: str) -> Floats:
-    return expit(scores) if kind == "logit" else scores  # type: ignore[no-any-return]
+    return expit(scores) if kind == "logit" else scores
 
 
 def squared_error(scores: Floats, positive: bool | Floats, kind: str) -> Floats:
@@ -25,9 +25,9 @@ def squared_error(scores: Floats, positive: bool | Floats, kind: str) -> Floats:
 
 def surprise(scores: Floats, positive: bool, kind: str) -> Floats:
     if kind == "logit":
-        return np.logaddexp(0, -scores if positive else scores)  # type: ignore[no-any-return]
+        return np.logaddexp(0, -scores if positive else scores)
     with np.errstate(divide="ignore"):
-        return -np.log(scores if positive else 1 - scores)  # type: ignore[no-any-return]
+        return -np.log(scores if positive else 1 - scores)
 
 
 class Moments(NamedTuple):
@@ -93,15 +93,14 @@ def brier(tally: ScoreTally, level: float) -> Estimate:
 def certain_and_wrong(tally: ScoreTally) -> float:
     if tally.kind != "probability":
         return 0
-    missed = tally.positives.total - tally.positives.at_least(np.nextafter(0, 1))
-    return float(max(0, missed) * (0 in tally.positives.scores[:1]) + tally.negatives.at_least(1.0))
+    positives = tally.positives
+    at_zero = positives.from_position(0) - positives.at_least(np.nextafter(0, 1))
+    return float(at_zero + tally.negatives.at_least(1.0))
 
 
 def check_finite(certain: float) -> None:
     if certain:
-        raise Undefined(
-            f"it is infinite: the model was certain and wrong on {wording.counted(certain, 'case')}"
-        )
+        raise Undefined(f"it is infinite: the model was certain and wrong on {wording.counted(certain, 'case')}")
 
 
 def log_loss(tally: ScoreTally, level: float) -> Estimate:

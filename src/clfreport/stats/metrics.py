@@ -108,7 +108,7 @@ BINARY = _table(
     Metric("calibration_slope", "Calibration slope", "1 is ideal. Under 1 it is too sure of itself; over 1, too timid.",
            r"b \text{ in } \text{logit}\,y=a+b\,\text{logit}\,p", "Wald", lambda e: e.calibration.slope,
            is_share=False, better=0, topic="probability"),
-    Metric("calibration_intercept", "Calibration intercept", "0 is ideal. Under 0 its probabilities run high; over 0, low.",
+    Metric("calibration_intercept", "Calibration intercept", "0 is ideal. Under 0 its numbers run high; over 0, low.",
            r"a \text{ in } \text{logit}\,y=a+\text{logit}\,p", "Wald", lambda e: e.calibration.intercept,
            is_share=False, better=0, topic="probability"),
     Metric("net_benefit", "Net benefit", "Catches a case, less false alarms at the price that the threshold implies.",

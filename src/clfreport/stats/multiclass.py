@@ -13,15 +13,7 @@ from clfreport.stats import losses, ranking
 from clfreport.stats.binary import NOT_PROBABILITIES, Binary
 from clfreport.stats.decisions import RECALL, Decisions
 from clfreport.stats.estimate import Estimate, Undefined
-from clfreport.stats.intervals import (
-    combine,
-    from_draws,
-    on_logit_scale,
-    proportion,
-    ratio,
-    resample_cells,
-    wilson,
-)
+from clfreport.stats.intervals import combine, from_draws, on_logit_scale, proportion, ratio, resample_cells, wilson
 from clfreport.tally import Confusion, Counts, ScoreTally, Steps
 
 Formula = Callable[[Counts], Any]  # of one binary matrix a class, classes on the last axis
@@ -62,9 +54,7 @@ def counts_by_class(cells: Floats, actual: Ints, predicted: Ints, classes: int) 
     offsets = np.arange(len(cells))[:, None] * classes
 
     def margin(codes: Ints, values: Floats) -> Floats:
-        return np.bincount((offsets + codes).ravel(), values.ravel(), offsets.size * classes).reshape(
-            -1, classes
-        )  # type: ignore[return-value]
+        return np.bincount((offsets + codes).ravel(), values.ravel(), offsets.size * classes).reshape(-1, classes)  # type: ignore[return-value]
 
     hits = actual == predicted
     return Counts.against_the_rest(
@@ -136,9 +126,7 @@ class Multiclass:
     @cached_property
     def _replicates(self) -> Counts:
         cells = self.confusion
-        return counts_by_class(
-            resample_cells(cells.mass, cells.square), cells.actual, cells.predicted, cells.classes
-        )
+        return counts_by_class(resample_cells(cells.mass, cells.square), cells.actual, cells.predicted, cells.classes)
 
     def bootstrap(self, formula: Formula, lowest: float = 0) -> Estimate:
         """No narrower than a plain proportion's interval, since a bootstrap of no errors has no width."""
@@ -162,12 +150,10 @@ class Multiclass:
     @cached_property
     def squared_errors(self) -> Floats:
         squares = np.einsum("kn,kn->n", self.probabilities, self.probabilities)
-        return np.maximum(0, squares - 2 * self._true_scores + 1)  # type: ignore[no-any-return]
+        return np.maximum(0, squares - 2 * self._true_scores + 1)
 
     def brier(self) -> Estimate:
-        return losses.mean_loss(self._moments(self.squared_errors), 2, self.level).map(
-            lambda loss: min(loss, 2)
-        )
+        return losses.mean_loss(self._moments(self.squared_errors), 2, self.level).map(lambda loss: min(loss, 2))
 
     @property
     def certain_and_wrong(self) -> float:
@@ -197,10 +183,7 @@ class Multiclass:
             raise Undefined(f"there are only {self.confusion.classes} classes")
         m = self._moments(((k - above) / (level - above)).clip(0, 1))
         return proportion(
-            (m.first, m.square_first),
-            (max(0, m.total - m.first), m.square_total - m.square_first),
-            self.level,
-            "",
+            (m.first, m.square_first), (max(0, m.total - m.first), m.square_total - m.square_first), self.level, ""
         )
 
     @cached_property

@@ -28,9 +28,7 @@ def delong(steps: Steps) -> tuple[float, float]:
     def sums(piece: slice) -> tuple[float, float, float]:
         gained, tied = steps.rise(steps.tp, piece), steps.tied[piece]
         above = steps.fp[piece] - tied / 2  # negatives that outrank this step's positives
-        below = (
-            steps.positives - steps.tp[piece] + gained
-        )  # positives that the negatives just above it outrank
+        below = steps.positives - steps.tp[piece] + gained  # positives that the negatives just above it outrank
         between = steps.rise(steps.fp, piece) - tied
         return (
             dot(gained, above),
@@ -38,9 +36,7 @@ def delong(steps: Steps) -> tuple[float, float]:
             dot(between, below**2) + dot(tied, (below - gained / 2) ** 2),
         )
 
-    wrong, by_positive, by_negative = np.sum(
-        parallel.each(sums, parallel.pieces(len(steps.tp)), len(steps.tp)), axis=0
-    )
+    wrong, by_positive, by_negative = np.sum(parallel.each(sums, parallel.pieces(len(steps.tp)), len(steps.tp)), axis=0)
     error = wrong / steps.positives / steps.negatives
     spreads = (
         (by_positive / steps.positives / steps.negatives**2, steps.positive_size),
@@ -84,9 +80,7 @@ def average_precision(steps: Steps, level: float) -> Estimate:
     def area(piece: slice) -> float:
         return dot(steps.rise(steps.tp, piece), steps.tp[piece] / (steps.tp[piece] + steps.fp[piece]))
 
-    value = min(
-        1.0, sum(parallel.each(area, parallel.pieces(len(steps.tp)), len(steps.tp))) / steps.positives
-    )
+    value = min(1.0, sum(parallel.each(area, parallel.pieces(len(steps.tp)), len(steps.tp))) / steps.positives)
     if value > 1 - 1e-12:
         return wilson(1.0, steps.positive_size, level)
     return on_logit_scale(value, value * (1 - value) / steps.positive_size, level)
@@ -118,11 +112,11 @@ class Overlap(NamedTuple):
     def above_positives(self, mass: Floats) -> Floats:
         """For each positive, the mass of the negatives that outrank it; a tie counts half."""
         below = np.append(0, np.cumsum(mass[self.negatives]))
-        return below[-1] - (below[self.first] + below[self.last]) / 2  # type: ignore[no-any-return]
+        return below[-1] - (below[self.first] + below[self.last]) / 2
 
     def below_negatives(self, mass: Floats) -> Floats:
         size, own = len(self.negatives) + 1, mass[self.positives] / 2
-        return np.cumsum(np.bincount(self.first, own, size) + np.bincount(self.last, own, size))[:-1]  # type: ignore[no-any-return]
+        return np.cumsum(np.bincount(self.first, own, size) + np.bincount(self.last, own, size))[:-1]
 
 
 def row_mass(rows: int, sizes: Sizes | None) -> Floats:
@@ -135,7 +129,7 @@ def influence(scores: Floats, truth: Ints, sizes: Sizes | None) -> Floats:
     result = np.zeros(len(truth))
     result[overlap.positives] = overlap.above_positives(mass)
     result[overlap.negatives] = overlap.below_negatives(mass)
-    return result / math.prod(np.bincount(truth, mass))  # type: ignore[no-any-return]
+    return result / math.prod(np.bincount(truth, mass))
 
 
 def variance_from(influences: Floats, truth: Ints, sizes: Sizes | None) -> float:

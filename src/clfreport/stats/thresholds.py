@@ -47,10 +47,7 @@ def min_recall(target: float) -> Rule:
 
 
 def min_precision(target: float) -> Rule:
-    return Rule(
-        "min_precision",
-        lambda c: np.where((c.tp >= (target - SLACK) * c.flagged) & (c.tp > 0), c.tp, -np.inf),
-    )
+    return Rule("min_precision", lambda c: np.where((c.tp >= (target - SLACK) * c.flagged) & (c.tp > 0), c.tp, -np.inf))
 
 
 @dataclass(frozen=True)
@@ -80,7 +77,7 @@ def _folds(mass: Floats, unit: float, rng: np.random.Generator) -> Floats:
     """Deal each step's cases out to folds at random, and give each fold's running total."""
     cases = np.where(mass > 0, np.maximum(1, np.round(mass / unit)), 0).astype(np.int64)
     dealt = rng.multinomial(cases, np.full(FOLDS, 1 / FOLDS)).T * (mass / np.maximum(1, cases))
-    return dealt.cumsum(axis=1)  # type: ignore[no-any-return]
+    return dealt.cumsum(axis=1)
 
 
 class CrossFit:
@@ -89,10 +86,7 @@ class CrossFit:
     def __init__(self, steps: Steps) -> None:
         kept = steps.thinned(CROSS_FIT_STEPS)
         rng = generator()
-        sides = (
-            (steps.tp, steps.positives, steps.positive_size),
-            (steps.fp, steps.negatives, steps.negative_size),
-        )
+        sides = ((steps.tp, steps.positives, steps.positive_size), (steps.fp, steps.negatives, steps.negative_size))
         repeats = REPEATS if len(steps.tp) < CROSS_FIT_STEPS else 1  # with many cases, one split is steady
         held = []
         for flagged, total, size in sides:
@@ -107,9 +101,7 @@ class CrossFit:
         first = int(not rule.may_flag_nothing)
         merit = rule.merit(self._rest)[:, first:]
         chosen = np.where(np.isneginf(merit).all(axis=1), 0, merit.argmax(axis=1) + first)
-        return Counts(
-            *(float(cell[np.arange(len(chosen)), chosen].sum() / self._repeats) for cell in self._held)
-        )
+        return Counts(*(float(cell[np.arange(len(chosen)), chosen].sum() / self._repeats) for cell in self._held))
 
 
 def choose(steps: Steps, rules: list[Rule], whole_cases: bool) -> dict[str, Choice | None]:

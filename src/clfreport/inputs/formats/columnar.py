@@ -10,19 +10,21 @@ from clfreport.errors import InputError
 from clfreport.inputs.formats.memory import flatten, parents
 from clfreport.inputs.table import HEAD_ROWS, Origin, Table, Wanted, check_columns
 
+PART_SUFFIXES = {".parquet", ".parq", ".pq", ""}
 
-def parts_of(path: Path) -> list[Path]:
-    """The file itself, or a folder's files without the markers and checksums that Spark leaves."""
+
+def _parts(path: Path) -> list[Path]:
+    """The file itself, or a folder's parts without the markers and checksums that Spark leaves."""
     if path.is_file():
         return [path]
-    files = (file for file in sorted(path.rglob("*")) if file.is_file() and file.suffix != ".html")
+    files = (file for file in sorted(path.rglob("*")) if file.is_file() and file.suffix.lower() in PART_SUFFIXES)
     return [file for file in files if not any(p.startswith((".", "_")) for p in file.relative_to(path).parts)]
 
 
 class ColumnarTable(Table):
     def __init__(self, origin: Origin, kind: str) -> None:
         assert origin.path
-        parts = [part.as_posix() for part in parts_of(origin.path)]
+        parts = [part.as_posix() for part in _parts(origin.path)]
         if not parts:
             raise InputError(f"The folder {origin.name} has no rows: it holds no Parquet file.")
         folder = {"partitioning": "hive", "partition_base_dir": origin.path.as_posix()}
@@ -37,15 +39,18 @@ class ColumnarTable(Table):
             self._gently["fragment_scan_options"] = ds.ParquetFragmentScanOptions(
                 pre_buffer=False, use_buffered_stream=True, buffer_size=1 << 16
             )
-        head = self._data.head(HEAD_ROWS, batch_size=HEAD_ROWS, use_threads=False, **self._gently)
-        super().__init__(origin, flatten(head), self._data.count_rows())
+        heads = [self._data.schema.empty_table()]
+        for part in self._data.get_fragments():  # one by one, or Arrow would scan on through them all
+            if sum(map(len, heads)) >= HEAD_ROWS:
+                break
+            first = part.subset(row_group_ids=[0]) if kind == "parquet" and part.num_row_groups > 1 else part
+            heads.append(first.scanner(self._data.schema, **self._gently).head(HEAD_ROWS))
+        super().__init__(origin, flatten(pa.concat_tables(heads)[:HEAD_ROWS]), self._data.count_rows())
 
     def _read(self, wanted: Wanted) -> pa.Table:
         return flatten(self._data.to_table(columns=parents(wanted, self._data.schema.names), **self._gently))
 
     def _batches(self, wanted: Wanted, rows: int) -> Iterator[pa.Table]:
         columns = parents(wanted, self._data.schema.names)
-        for batch in self._data.to_batches(
-            columns=columns, batch_size=rows, use_threads=False, **self._gently
-        ):
+        for batch in self._data.to_batches(columns=columns, batch_size=rows, use_threads=False, **self._gently):
             yield flatten(pa.table(batch))

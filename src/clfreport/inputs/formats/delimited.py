@@ -18,15 +18,11 @@ from clfreport.inputs.formats.header import SEARCHED_ROWS, find_header
 from clfreport.inputs.formats.text import TextFile
 from clfreport.inputs.limits import MAX_ROW_BYTES
 from clfreport.inputs.table import HEAD_ROWS, Kind, Table, Wanted, check_columns
-from clfreport.wording import unique_names
 from clfreport.options import Options
+from clfreport.wording import unique_names
 
 SEPARATORS = "\t;|, "  # a header that holds several is split on the first
-TYPES = {
-    Kind.LABEL: pa.dictionary(pa.int32(), pa.string()),
-    Kind.NUMBER: pa.float64(),
-    Kind.TEXT: pa.string(),
-}
+TYPES = {Kind.LABEL: pa.dictionary(pa.int32(), pa.string()), Kind.NUMBER: pa.float64(), Kind.TEXT: pa.string()}
 
 
 def _sniff(header: str) -> Any:
@@ -52,6 +48,8 @@ class DelimitedTable(Table):
         if not file.is_whole and len(lines) == 1:
             raise self._too_long()
         top = find_header([_loose_cells(line) for line in lines[:SEARCHED_ROWS]], options)
+        if not any(_loose_cells(lines[top])):
+            raise InputError(f"Found no column names in the first {SEARCHED_ROWS} lines of {self.origin.name}.")
         check_columns(len(_loose_cells(lines[top])))
         try:
             dialect = _sniff(lines[top][:4000])
@@ -88,9 +86,7 @@ class DelimitedTable(Table):
                 whole = self._whole_rows(lines)
             with self._file.lines() as lines:
                 if next(islice(lines, whole, None), None):
-                    raise InputError(
-                        f"Line {whole + 1} of {self.origin.name} opens a quote that is never closed."
-                    )
+                    raise InputError(f"Line {whole + 1} of {self.origin.name} opens a quote that is never closed.")
 
     def _cells(self, text: str, most: int = 1) -> list[list[str]]:
         reader = self._reader(io.StringIO(text))
@@ -131,7 +127,8 @@ class DelimitedTable(Table):
             return "skip"
 
         def mended() -> list[pa.Table]:
-            texts = [ragged.pop(0) for _ in range(len(ragged))]
+            # Threads meet them in any order, and every pass over the file must give the same one.
+            texts = sorted(ragged.pop() for _ in range(len(ragged)))
             rows = [row for row in map(self._mend, texts) if "".join(row).strip()]
             columns = {name: [row[self._header.index(name)] for row in rows] for name in wanted}
             return [pa.table(columns)] if rows else []
@@ -181,10 +178,7 @@ class DelimitedTable(Table):
                 return arrow_csv.read_csv(stream, **self._settings(types, self._file.encoding, self._skipped))
         self._check_quotes()
         encoding = self._file.read()[1]  # the first accent may come late
-        with (
-            self._reading(wanted, encoding, self._skipped) as (settings, mended),
-            self._file.open() as stream,
-        ):
+        with self._reading(wanted, encoding, self._skipped) as (settings, mended), self._file.open() as stream:
             return self._finish([arrow_csv.read_csv(stream, **settings), *mended()])
 
     def _batches(self, wanted: Wanted, rows: int) -> Iterator[pa.Table]:

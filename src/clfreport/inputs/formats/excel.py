@@ -10,8 +10,8 @@ from clfreport.inputs.formats.header import SEARCHED_ROWS, find_header, known_na
 from clfreport.inputs.formats.memory import ArrowTable
 from clfreport.inputs.spelling import tidy
 from clfreport.inputs.table import Origin, Table
-from clfreport.wording import unique_names
 from clfreport.options import Options
+from clfreport.wording import unique_names
 
 
 def _header(rows: list[list[Any]], options: Options) -> tuple[int, list[str]]:
@@ -34,9 +34,7 @@ def read_workbook(origin: Origin, options: Options) -> Table:
         names = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
         if options.sheet and options.sheet not in book.sheet_names:
             raise InputError(f"{origin.name} has no sheet {quote(options.sheet)}, only {listed(names)}.")
-        sheets = {
-            name: book.get_sheet_by_name(name) for name in ([options.sheet] if options.sheet else names)
-        }
+        sheets = {name: book.get_sheet_by_name(name) for name in ([options.sheet] if options.sheet else names)}
     except CalamineError as error:
         raise InputError(
             f"{origin.name} is not a workbook that can be read ({error}). Unpack it if it is a zip file."

@@ -22,9 +22,7 @@ def _parse(text: str, name: str, first_line: int = 1) -> Any:
         return json.loads(text)
     except json.JSONDecodeError as error:
         line = first_line + error.lineno - 1
-        raise InputError(
-            f"Line {line} of {name} is not valid JSON: {error.msg}. Correct that line."
-        ) from None
+        raise InputError(f"Line {line} of {name} is not valid JSON: {error.msg}. Correct that line.") from None
 
 
 def _from_records(records: list[Any], name: str) -> pa.Table:
@@ -57,8 +55,8 @@ def _from_document(document: Any, name: str) -> pa.Table:
 def _from_lines(text: str, name: str, first_line: int = 1) -> pa.Table:
     with suppress(pa.ArrowInvalid):  # Arrow is fast, but takes only columns of one type
         return flatten(arrow_json.read_json(io.BytesIO(text.encode())))
-    lines = enumerate(text.split("\n"), first_line)
-    return flatten(_from_records([_parse(line, name, at) for at, line in lines if line.strip()], name))
+    lines = enumerate(io.StringIO(text, newline=None), first_line)
+    return flatten(_from_records([_parse(line.rstrip(), name, at) for at, line in lines if line.strip()], name))
 
 
 class JsonLinesTable(Table):
@@ -75,14 +73,12 @@ class JsonLinesTable(Table):
             while lines := file.readlines(BATCH_CHARACTERS):
                 table = _from_lines("".join(lines).lstrip("\ufeff"), self.origin.name, line)
                 absent = pa.nulls(len(table))
-                yield pa.table(
-                    {name: table[name] if name in table.column_names else absent for name in wanted}
-                )
+                yield pa.table({name: table[name] if name in table.column_names else absent for name in wanted})
                 line += len(lines)
 
 
 def open_json(file: TextFile) -> Table:
-    first, _, rest = file.start.strip().partition("\n")
+    first, _, rest = file.start.strip().replace("\r", "\n").partition("\n")
     if first.startswith("{") and first.rstrip().endswith("}") and rest.lstrip().startswith("{"):
         return JsonLinesTable(file)
     name = file.origin.name

@@ -23,9 +23,7 @@ def decode(data: bytes) -> tuple[str, str]:
 class TextFile:
     def __init__(self, origin: Origin, magic: bytes) -> None:
         self.origin = origin
-        self._compression = next(
-            (name for mark, name in COMPRESSIONS.items() if magic.startswith(mark)), None
-        )
+        self._compression = next((name for mark, name in COMPRESSIONS.items() if magic.startswith(mark)), None)
         with pa.OSFile(str(origin.path)) as raw, pa.input_stream(raw, self._compression) as stream:
             data = b""
             while (more := stream.read(max(START_BYTES, len(data)))) and len(data) < MAX_ROW_BYTES:
@@ -37,7 +35,7 @@ class TextFile:
         if not self.is_whole and (end := max(map(data.rfind, (b"\n", b"\r")))) > 0:
             data = data[: end + end % 2]  # whole lines, and whole UTF-16 units
         self.start, self.encoding = decode(data)
-        if "\0" in self.start[:200]:
+        if self.start.count("\0", 0, 200) > 2:
             raise InputError(
                 f"{origin.name} is not in a known format. Save it as CSV, Excel, Parquet, Feather or JSON."
             )
@@ -51,9 +49,7 @@ class TextFile:
     def count(self, byte: bytes) -> int:
         """In UTF-16 this also counts halves of other characters."""
         with self.open() as stream:
-            return sum(
-                piece.count(byte) for piece in iter(partial(stream.read, 1 << 20), b"") if byte in piece
-            )
+            return sum(piece.count(byte) for piece in iter(partial(stream.read, 1 << 20), b"") if byte in piece)
 
     def read(self) -> tuple[str, str]:
         with self.open() as stream:

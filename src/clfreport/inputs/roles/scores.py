@@ -44,8 +44,7 @@ def _stack(table: Table, names: Iterable[str]) -> Floats:
 def are_shares(values: Floats) -> bool:
     """Whether all lie in 0 to 1, give or take single-precision rounding."""
     return bool(
-        np.fmin.reduce(values, None, initial=0) >= -1e-6
-        and np.fmax.reduce(values, None, initial=0) <= 1 + 1e-6
+        np.fmin.reduce(values, None, initial=0) >= -1e-6 and np.fmax.reduce(values, None, initial=0) <= 1 + 1e-6
     )
 
 
@@ -76,9 +75,7 @@ def _class_splits(name: str) -> Iterator[tuple[str, str, str]]:
 def _stem(before: str, after: str, truth: str) -> tuple[Role, str] | None:
     """The role and model that the rest of a name gives, if it can belong to a class's score."""
     stem = (before + after).strip(""" _.:=()[]"'-""")
-    if squash(stem) in ("", squash(truth)) or (
-        is_class_stem(stem) and recognise(stem).role is not Role.PROBABILITY
-    ):
+    if squash(stem) in ("", squash(truth)) or (is_class_stem(stem) and recognise(stem).role is not Role.PROBABILITY):
         return Role.CLASS_STEM, ""
     role, model, _ = recognise(stem)
     return (role, model) if role and role in SCORE_ROLES | {Role.PREDICTED} else None
