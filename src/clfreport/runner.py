@@ -25,7 +25,9 @@ class OwnKernel(AsyncKernelManager):
     @property
     def kernel_spec(self) -> KernelSpec:
         argv = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}", "--HistoryManager.enabled=False"]
-        return KernelSpec(argv=argv, language="python", display_name="clfreport")
+        return KernelSpec(
+            argv=argv, language="python", display_name="clfreport", env={"PYDEVD_DISABLE_FILE_VALIDATION": "1"}
+        )
 
 
 def _read(path: Path) -> Any:
