@@ -97,6 +97,15 @@ def test_every_row_of_a_large_heatmap_is_labelled_and_inside_the_figure(classes,
         assert min(box.x0, box.y0) >= 0 and box.x1 <= figure.get_figwidth() and box.y1 <= figure.get_figheight()
 
 
+def test_multiclass_models_are_overlaid():
+    truth, shares = multiclass()
+    evaluation = clfreport.evaluate(truth=truth, score={"good": shares, "poor": (shares + 2 * shares[::-1]) / 3})
+    areas = [sk.auc(*curve.T) for curve in drawn(evaluation.roc(), "curve")]
+    assert areas == approx([evaluation.model(n).metric("roc_auc_macro").value for n in ("good", "poor")], abs=0.003)
+    assert [len(points) for points in drawn(evaluation.f1_contour(), "classes")] == [4, 4]
+    assert len(drawn(evaluation.calibration(), "curve")) == 2
+
+
 def test_names_are_drawn_as_written(frame):
     evaluation = clfreport.evaluate(truth=frame.y_true, score={"_old": frame.y_score**2, "$5-$10": frame.y_score})
     texts = evaluation.roc().figure.legends[0].get_texts()

@@ -101,6 +101,10 @@ def test_tables_in_memory(frame, convert):
     assert values(convert(frame)) == approx(values(frame))
 
 
+def test_a_single_precision_score_meets_its_own_threshold():
+    assert values(truth=[1, 0], score=np.float32([0.7, 0.6]), threshold=0.7)["accuracy"] == 1
+
+
 def test_arrays(frame):
     y, s = frame.y_true, frame.y_score.to_numpy()
     for score in (s, list(s), s[:, None], np.column_stack([1 - s, s]), pl.Series(s), pd.DataFrame({0: 1 - s, 1: s})):

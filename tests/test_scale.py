@@ -56,6 +56,10 @@ def test_many_classes(too_large, monkeypatch):
     evaluation = clfreport.evaluate(source)
     assert evaluation.to_dict()["models"][0]["confusion"] == exact["models"][0]["confusion"]
     assert "too much to hold" in evaluation.roc().skipped
+    monkeypatch.setattr(condense, "MOST_CELLS", 4_950)
+    one, alone = (result(data, positive=2)["models"][0] for data in (source, frame))
+    assert one["confusion"] == alone["confusion"]
+    assert one["metrics"]["roc_auc"] == approx(alone["metrics"]["roc_auc"], abs=1e-4)
 
 
 @pytest.mark.parametrize("scale", ["probability", "raw", "narrow"])

@@ -17,7 +17,7 @@ from clfreport.plots import painter
 from clfreport.version import __version__
 
 EXIT_CODES = {RequirementError: 1, InputError: 2, RunError: 3, MemoryError: 3, KeyboardInterrupt: 130}
-LARGE_FILE = 50_000_000
+LARGE_FILE = 10_000_000
 
 
 def _flag(name: str) -> str:

@@ -135,6 +135,10 @@ def _joined(chunks: list[Floats]) -> Floats:
     return whole
 
 
+def _are_rounded(singles: Floats) -> bool:
+    return np.array_equal(singles.round(6).astype(np.float32), singles, equal_nan=True)
+
+
 def to_numbers(column: pa.ChunkedArray, name: str) -> Floats:
     """Missing cells become NaN."""
     column = plain(column)
@@ -144,6 +148,8 @@ def to_numbers(column: pa.ChunkedArray, name: str) -> Floats:
         raise InputError(f"Column {quote(name)} should hold numbers, but holds {column.type}.")
     chunks = [part.to_numpy(zero_copy_only=False) for part in column.cast(pa.float64(), safe=False).chunks]
     numbers = _joined(chunks)
+    if pa.types.is_float32(column.type) and _are_rounded(numbers[:100]) and _are_rounded(numbers):
+        numbers = numbers.round(6)  # a stored 0.7 is 0.69999999, which a threshold of 0.7 would miss
     if np.isinf(numbers).any():
         raise InputError(f"Column {quote(name)} holds an infinite value. Replace it with a finite number.")
     return numbers

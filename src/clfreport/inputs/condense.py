@@ -9,12 +9,14 @@ import pyarrow as pa
 from clfreport import wording
 from clfreport.errors import InputError
 from clfreport.inputs import cells
+from clfreport.inputs.conventions import Role
 from clfreport.inputs.counting import COUNT, SIZES, TOP, VALID, WEIGHT, Counter, Request, Source, StreamCounter
 from clfreport.inputs.predictions import Log, Sizes
 from clfreport.inputs.roles import Roles
 from clfreport.inputs.roles.models import ModelColumns
 from clfreport.inputs.roles.scores import are_shares, sum_to
 from clfreport.inputs.rows import ModelRows, Rows, bad_sizes, check_labels, where_mask
+from clfreport.inputs.spelling import Matcher, fold, folded
 from clfreport.inputs.table import Table
 from clfreport.options import Options
 
@@ -31,7 +33,7 @@ class _TooVaried(Exception):
 
 class _Condenser:
     def __init__(self, table: Table, roles: Roles, options: Options) -> None:
-        self.table, self.roles = table, roles
+        self.table, self.roles, self.positive = table, roles, options.positive
         self.counter = table if isinstance(table, Counter) else StreamCounter(table)
         self.cuts = (0.0, 0.5) if options.threshold is None else (options.threshold,)
         names = [roles.truth, *roles.by, *roles.splits, *(rule.column for rule in roles.where)]
@@ -59,6 +61,9 @@ class _Condenser:
 
     def reduced(self, model: ModelColumns) -> Rows:
         """One model alone: with its scores in bins, or for many classes with its top class in their place."""
+        if (scores := model.scores) and self.positive and len(scores.tags) > 2 and scores.role is not Role.LOGIT:
+            own = [(n, tag) for n, tag in zip(scores.names, scores.tags, strict=True) if Matcher([tag])(self.positive)]
+            model = replace(model, scores=replace(scores, names=own[0][:1], tags=own[0][1:])) if own else model
         sources = self.sources(model)
         if len(sources) > 2 or not model.scores:
             request = replace(self.request([]), top_of=tuple(sources))
@@ -66,6 +71,7 @@ class _Condenser:
                 raise _TooVaried
             return self.rows(counted, request, (model,))
         head = model.scores.head(self.table)
+        subject = self.positive or next(iter(model.scores.tags), None)
         difference = len(head) == 2 and not sum_to(head)
         on_logit = are_shares(head) and not difference
         spread = 1.0 if on_logit else float((head[1] - head[0] if difference else head).std()) or 1.0
@@ -75,25 +81,25 @@ class _Condenser:
             request = replace(request, step=step)
             if (counted := self.counter.count(request)) is None:
                 step, too_fine = step * 2, step
-            elif (error := self.auc_error(counted, request)) < MAX_AUC_ERROR:
+            elif (error := self.auc_error(counted, request, subject)) < MAX_AUC_ERROR:
                 return self.rows(counted, request, (model,))
             elif (step := step * MAX_AUC_ERROR / error * 0.8) <= too_fine:
                 break
         raise _TooVaried
 
-    def auc_error(self, counted: pa.Table, request: Request) -> float:
-        """Half the share of pairs with different truths that now tie though their scores may differ."""
+    def auc_error(self, counted: pa.Table, request: Request, subject: str | None) -> float:
+        """Half the share of positive-negative pairs that now tie, though their scores may differ."""
         if self.roles.where:
             counted = counted.filter(where_mask(self.roles, self.marks(counted)))
         bins, low, high = _bins(counted, request, request.scores[-1])
         truth = cells.to_labels(counted[self.alias[self.roles.truth]], self.roles.truth)
-        if len(truth.names) > 10:
-            return 0  # a confidence among many classes, which gives no AUC
-        mass = np.zeros((len(low), len(truth.names)))
-        np.add.at(mass, (bins, truth.codes), np.nan_to_num(counted["mass"].to_numpy()))
-        mixed, totals = mass[low < high], mass.sum(axis=0)
-        pairs = totals.sum() ** 2 - totals @ totals
-        return float((mixed.sum(axis=1) ** 2).sum() - (mixed**2).sum()) / pairs / 2 if pairs > 0 else 0
+        classes = folded(truth.present()) - set(cells.MISSING_OR_CLASS)
+        positive = min(classes) if len(classes) == 2 else subject and Matcher(classes)(subject)
+        sides = truth.map([2 if fold(name) not in classes else fold(name) == positive for name in truth.names], int)
+        mass = np.zeros((len(low), 3))
+        np.add.at(mass, (bins, sides), np.nan_to_num(counted["mass"].to_numpy()))
+        mixed, pairs = mass[low < high], mass[:, 0].sum() * mass[:, 1].sum()
+        return float(mixed[:, 0] @ mixed[:, 1] / pairs / 2) if pairs > 0 else 0
 
     def marks(self, counted: pa.Table) -> dict[str, cells.Labels]:
         return {name: cells.to_labels(counted[alias], name) for name, alias in self.alias.items()}

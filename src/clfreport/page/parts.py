@@ -149,6 +149,9 @@ class Section:
     def fragment(self) -> render.Fragment:
         return render.Fragment(render.section(self), self.key, self.title, self.quiet)
 
+    def _repr_html_(self) -> str:
+        return str(self.fragment().bundle()[0]["text/html"])
+
     def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, Any], dict[str, Any]]:
         data, metadata = self.fragment().bundle()
         return data | {"text/plain": repr(self)}, metadata

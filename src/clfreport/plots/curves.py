@@ -93,11 +93,17 @@ def f1_contour(ax: "Axes", curves: list[Curve], point_label: str, best: tuple[Po
         style.legend(ax, entries, columns=1 if len(curves) == 1 else 2)
 
 
-def f1_classes(ax: "Axes", recall: Floats, precision: Floats, labels: list[str], key: list[str]) -> None:
-    """One point a class. `labels` are for the first few, and `key` says what any letters among them stand for."""
-    lowest = min(recall.min(), precision.min())
+def _class_axes(ax: "Axes", lowest: float) -> float:
+    """Close up on the top corner if every class is in it. Gives the axes' lower end."""
     low = next(edge for edge in (0.9, 0.8, 0.5, 0.0) if lowest >= edge + 0.01 or not edge)
     _f1_levels(ax, low)
+    ax.set(xlabel="Recall: its cases that are found", ylabel="Precision: its predictions that are right")
+    return low
+
+
+def f1_classes(ax: "Axes", recall: Floats, precision: Floats, labels: list[str], key: list[str]) -> None:
+    """One point a class. `labels` are for the first few, and `key` says what any letters among them stand for."""
+    low = _class_axes(ax, min(recall.min(), precision.min()))
     crowded = len(recall) > 30
     points = style.dot(ax, recall, precision, BLUE, size=4.5 if crowded else 8)
     points.set(gid="classes", mew=0 if crowded else 1, alpha=0.55 if crowded else 1)
@@ -117,7 +123,17 @@ def f1_classes(ax: "Axes", recall: Floats, precision: Floats, labels: list[str],
         )
     if key:
         style.legend(ax, [(ax.plot([], [], " ")[0], entry) for entry in key], handlelength=0)
-    ax.set(xlabel="Recall: its cases that are found", ylabel="Precision: its predictions that are right")
+
+
+def f1_models(ax: "Axes", models: dict[str, Floats]) -> None:
+    """Each model's classes, as its rows of recall and precision."""
+    _class_axes(ax, min(points.min() for points in models.values()))
+    entries = []
+    for (name, (recall, precision)), colour, marker in zip(models.items(), style.COLOURS, "osD^v<>p", strict=False):
+        points = style.dot(ax, recall, precision, colour, marker, 4 if len(recall) > 30 else 7)
+        points.set(gid="classes", mew=0.5, alpha=0.8)
+        entries.append((points, name))
+    style.legend(ax, entries)
 
 
 def _free_place(spot: Floats, width: float, taken: list[tuple[float, float, float, float]]) -> Point:

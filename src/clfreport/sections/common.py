@@ -14,6 +14,7 @@ from clfreport.stats.estimate import Estimate, Undefined
 from clfreport.tally import Counts, Steps
 
 MOST_CURVES = 8
+LEGEND_NAME = 18  # characters, in a legend of two columns
 CURVE_POINTS = 360
 RARE = 0.1
 

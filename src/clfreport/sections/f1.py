@@ -6,7 +6,8 @@ from string import ascii_uppercase
 import numpy as np
 
 from clfreport import phrases, wording
-from clfreport.page.parts import Beside, Chart, Content, Part, Point
+from clfreport.arrays import Floats, Ints
+from clfreport.page.parts import Beside, Chart, Content, Fold, Part, Point
 from clfreport.plots import curves
 from clfreport.plots.style import Layout
 from clfreport.results.analysis import Analysis
@@ -50,7 +51,7 @@ def _records(models: list[ModelResult], lines: list[curves.Curve]) -> list[dict[
 
 def _binary(analysis: Analysis, model: BinaryResult) -> Content:
     models = common.drawn(analysis, lambda _: True)
-    names = common.short_names((m.name for m in models), 19)
+    names = common.short_names((m.name for m in models), common.LEGEND_NAME)
     labels = [f"{name} ({phrases.metric(m, 'f1')})" for name, m in zip(names, models, strict=True)]
     labels = labels if analysis.has_several else ["Precision and recall at every threshold"]
     lines = [
@@ -104,15 +105,38 @@ def _binary(analysis: Analysis, model: BinaryResult) -> Content:
     )
 
 
-def _multiclass(analysis: Analysis, model: MulticlassResult) -> Content:
-    counts = model.evidence.counts
+def _class_points(counts: Counts) -> tuple[Ints, Floats]:
+    """The classes that occur, by rising F1, and their recalls and precisions."""
     codes = np.flatnonzero(counts.positives + counts.fp)
     codes = codes[np.argsort(f1_of(counts)[codes], kind="stable")]
-    recall, precision = (np.nan_to_num(share.of(counts))[codes] for share in (RECALL, PRECISION))
+    return codes, np.nan_to_num([share.of(counts)[codes] for share in (RECALL, PRECISION)])
+
+
+def _overlaid(analysis: Analysis) -> Beside:
+    models = common.drawn(analysis, lambda _: True)
+    names = common.short_names((model.name for model in models), common.LEGEND_NAME)
+    points = {
+        f"{name} ({phrases.metric(model, 'f1_macro')})": _class_points(model.evidence.counts)[1]
+        for name, model in zip(names, models, strict=True)
+    }
+    best = max(models, key=lambda model: model["f1_macro"].value or 0)
+    chart = Chart(
+        f"{wording.short(best.name, 40)} has the highest macro F1",
+        f"One point for each class and model, among lines of equal F1: {'; '.join(points)}.",
+        partial(curves.f1_models, models=points),
+        Layout(height=3.7, right=0.55, top=0.2, legend_rows=common.legend_rows(len(points))),
+    )
+    how = "Each point is one class under one model; the legend has its macro F1. Nearer the top right is better."
+    return Beside(chart, [Point("How to read it", how), *common.left_off(analysis, models)])
+
+
+def _multiclass(analysis: Analysis, model: MulticlassResult) -> Content:
+    counts = model.evidence.counts
+    codes, (recall, precision) = _class_points(counts)
     named = len(codes) if len(codes) <= LABELLED else LABELLED_AMONG_MANY
     labels, key = common.short_names((model.classes[code] for code in codes[:named]), 22), []
     if sum(map(len, labels)) > 50 or max(map(len, labels)) > 14:  # names would bury the points
-        key = [f"{letter}  {name}" for letter, name in zip(ascii_uppercase, labels, strict=False)]
+        key = [f"{letter}: {name}" for letter, name in zip(ascii_uppercase, labels, strict=False)]
         labels = list(ascii_uppercase[:named])
     lowest, highest = (phrases.value(model.per_class[code]["f1"], False) for code in (codes[0], codes[-1]))
     chart = Chart(
@@ -141,9 +165,10 @@ def _multiclass(analysis: Analysis, model: MulticlassResult) -> Content:
         "precision": precision,
         "f1": f1_of(counts)[codes],
     }
-    return Content(
-        lead, [Beside(chart, [Point("How to read it", how), HARMONIC, Point("The average", average)])], lambda: frame
-    )
+    parts: list[Part] = [Beside(chart, [Point("How to read it", how), HARMONIC, Point("The average", average)])]
+    if analysis.has_several:
+        parts = [_overlaid(analysis), Fold(f"The classes by name, for {model.name}", parts)]
+    return Content(lead, parts, lambda: frame)
 
 
 TOPIC = common.Topic("f1", "F1 contour", common.by_task(_binary, _multiclass))

@@ -96,7 +96,7 @@ def build(analysis: Analysis) -> Content:
     bands = task.calibration.bands
     gap = abs(bands.positives - bands.expected).sum() / bands.mass.sum()
     shape = f"On average its probabilities are {100 * gap:.{1 + (gap < 0.001)}f} points from what happened"
-    names = common.short_names((m.name for m in models), 24) if analysis.has_several else ["The model"]
+    names = common.short_names((m.name for m in models), common.LEGEND_NAME) if analysis.has_several else ["The model"]
     lines = [Curve(name, *m.probability_task.calibration.curve()) for name, m in zip(names, models, strict=True)]
     band = task.calibration.consistency_band() if len(models) == 1 else None
     outcome = "How often it happened" if binary else "How often its top class was right"

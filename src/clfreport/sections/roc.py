@@ -4,8 +4,8 @@ from functools import partial
 
 import numpy as np
 
-from clfreport import phrases
-from clfreport.page.parts import Beside, Chart, Content, Part, Point
+from clfreport import phrases, wording
+from clfreport.page.parts import Beside, Chart, Content, Fold, Part, Point
 from clfreport.plots import curves
 from clfreport.plots.style import Layout
 from clfreport.results.analysis import Analysis
@@ -59,7 +59,7 @@ def _chart(title: str, lines: list[curves.Curve], zoom: bool = False) -> Chart:
 def _binary(analysis: Analysis, models: list[ModelResult]) -> Content:
     best = models[0]
     assert isinstance(best, BinaryResult)
-    names = common.short_names((model.name for model in models), 19)
+    names = common.short_names((model.name for model in models), common.LEGEND_NAME)
     labels = [f"{name} ({phrases.metric(m, 'roc_auc')})" for name, m in zip(names, models, strict=True)]
     labels = labels if analysis.has_several else ["The model"]
     most = common.CURVE_POINTS // min(3, len(models))
@@ -90,11 +90,27 @@ def _binary(analysis: Analysis, models: list[ModelResult]) -> Content:
     return Content(lead, [Beside(_chart(title, lines), points)], frame)
 
 
-def _multiclass(analysis: Analysis, model: MulticlassResult) -> Content:
+def _averaged(analysis: Analysis, models: list[ModelResult]) -> Beside:
+    """Several models on many classes: one curve each, the mean of its classes' curves."""
+    rates, lines = np.linspace(0, 1, 100) ** 3, []
+    for name, model in zip(
+        common.short_names((model.name for model in models), common.LEGEND_NAME), models, strict=True
+    ):
+        own = (_curve("", one.steps, None, 120) for one in model.evidence.per_class if one.counts.positives)
+        recall = np.mean([np.interp(rates, c.x, c.y) for c in own if c.x is not None and c.y is not None], axis=0)
+        label = f"{name} ({phrases.metric(model, 'roc_auc_macro')})"
+        lines.append(curves.Curve(label, np.append(0, rates), np.append(0, recall)))
+    best = max(models, key=lambda model: model["roc_auc_macro"].value or 0)
+    how = "Each model’s curve is the average of its classes’ curves, with its macro AUC in the legend."
+    chart = _chart(f"{wording.short(best.name, 40)} has the highest macro AUC", lines, zoom=True)
+    return Beside(chart, [Point("How to read it", how), *common.left_off(analysis, models)])
+
+
+def _multiclass(analysis: Analysis, model: MulticlassResult, models: list[ModelResult]) -> Content:
     aucs = {code: one["roc_auc"] for code, one in enumerate(model.per_class) if one["roc_auc"].value is not None}
     order = sorted(aucs, key=lambda code: aucs[code].value or 0)
     shown = sorted(order) if len(order) <= CLASS_CURVES else order[:CLASS_CURVES]
-    names = common.short_names((model.classes[code] for code in shown), 19)
+    names = common.short_names((model.classes[code] for code in shown), common.LEGEND_NAME)
     lines = [
         _curve(f"{name} ({phrases.value(aucs[code], False)})", model.evidence.per_class[code].steps, None, 120)
         for name, code in zip(names, shown, strict=True)
@@ -119,12 +135,17 @@ def _multiclass(analysis: Analysis, model: MulticlassResult) -> Content:
         f" {phrases.metric_in_full(model, 'roc_auc_macro')}."
     )
     steps = {model.classes[code]: model.evidence.per_class[code].steps for code in aucs}
-    return Content(lead, [Beside(_chart(title, lines, zoom=True), points)], partial(_frame, steps, "class"))
+    parts: list[Part] = [Beside(_chart(title, lines, zoom=True), points)]
+    if len(models) > 1:
+        parts = [_averaged(analysis, models), Fold(f"Class by class, for {model.name}", parts)]
+    return Content(lead, parts, partial(_frame, steps, "class"))
 
 
 def build(analysis: Analysis) -> Content:
     models = _models(analysis)
-    return _multiclass(analysis, models[0]) if isinstance(models[0], MulticlassResult) else _binary(analysis, models)
+    if isinstance(models[0], MulticlassResult):
+        return _multiclass(analysis, models[0], models)
+    return _binary(analysis, models)
 
 
 TOPIC = common.Topic("roc", "ROC curve", build, _models, always_listed=True)

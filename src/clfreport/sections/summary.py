@@ -88,7 +88,7 @@ def build(analysis: Analysis) -> Content:
     lead, *more = verdict.paragraphs(analysis)
     legend = (
         f"“Likely” is the {phrases.level(model)} interval: how far the number could move on other cases like these. "
-        "“No skill”, the black tick, is what guessing would get."
+        "“No skill”, the upright tick, is what guessing would get."
     )
     tiles = Custom("tiles", {"tiles": [_tile(model, *pair) for pair in headlines.items()], "legend": legend})
     parts = [*more, tiles, *_flags(analysis), Custom("facts", {"facts": _facts(analysis)})]

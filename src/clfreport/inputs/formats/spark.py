@@ -9,7 +9,7 @@ from pyspark.errors import PySparkException
 from pyspark.ml.functions import vector_to_array
 from pyspark.ml.linalg import VectorUDT
 from pyspark.sql import functions as sql
-from pyspark.sql.types import StringType
+from pyspark.sql.types import FloatType, StringType
 
 from clfreport.errors import InputError
 from clfreport.inputs import cells
@@ -52,9 +52,11 @@ class SparkTable(Table, Counter):
 
     def _number(self, name: str, position: int | None) -> Any:
         column = sql.col(self._aliases[name])
-        is_text = isinstance(self._frame.schema[self._aliases[name]].dataType, StringType)
+        is_text = isinstance(kind := self._frame.schema[self._aliases[name]].dataType, StringType)
         if position is not None:
             column = sql.get(sql.from_json(column, "array<double>") if is_text else column, position)
+        elif isinstance(kind, FloatType):
+            column = column.cast("string")  # so that a stored 0.7 is 0.7, not 0.69999999
         elif is_text:
             missing = sql.lower(sql.trim(column)).isin(*cells.MISSING, *cells.MISSING_OR_CLASS)
             column = sql.when(~missing, column)
