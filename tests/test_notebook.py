@@ -116,6 +116,12 @@ def test_an_interrupt_leaves_no_kernel_and_no_file(csv, number):
     assert {path.name for path in Path().iterdir()} == {"preds.csv", "waiting", notebook}
 
 
+def test_two_cells_with_the_same_code_both_reach_the_page(csv):
+    notebook = edited("note = 'First'", "report.add(note)", "note = 'Second'", "report.add(note)")
+    assert run("clfreport", csv, "--notebook", notebook).returncode == 0
+    assert [note.text.strip() for note in soup(page("preds.report.html")).select(".clf-note")] == ["First", "Second"]
+
+
 def test_eight_runs_at_once_leave_one_whole_page(csv):
     routes = [[], ["--notebook", edited()]] * 4
     runs = [

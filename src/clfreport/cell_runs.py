@@ -31,14 +31,16 @@ class CellRuns:
         metadata = request.get("metadata", {})
         for cell in metadata.get("deletedCells", ()):
             self._latest.pop(cell, None)
-        # A front end that sends no cell ids still sends the same code when a cell runs again.
-        self._running = metadata.get("cellId") or request.get("content", {}).get("code", "")
+        # A front end that sends no cell ids still sends the same code when a cell runs again. Papermill, which
+        # allows no input, runs each cell once: there, two cells with the same code are two cells.
+        content = request.get("content", {})
+        self._running = metadata.get("cellId") or (content.get("code", "") if content.get("allow_stdin") else "")
         self._count += 1
         self._latest[self._running] = self._count
 
     @property
-    def current(self) -> Run:
-        return Run(self._running, self._latest[self._running])
+    def current(self) -> Run | None:
+        return Run(self._running, self._latest[self._running]) if self._running else None
 
     def stands(self, run: Run) -> bool:
         return self._latest.get(run.cell) == run.number

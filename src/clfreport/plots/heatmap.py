@@ -58,7 +58,9 @@ def binary_heatmap(ax: "Axes", counts: Floats, names: list[str], margins: list[t
         _write(ax, column + 0.5, row + 0.58, plain, weight="bold", color=colour)
         _write(ax, column + 0.5, row + 0.75, technical, size=10, color=colour)
     ax.set_xticks([0.5, 1.5], [wording.short(name, 19) for name in names])
-    ax.set_yticks([0.5, 1.5], [wording.short(name, 15) for name in names], rotation=90, va="center")
+    ax.set_yticks(
+        [0.5, 1.5], [wording.short(name, 15) for name in names], rotation=90 * (max(map(len, names)) > 2), va="center"
+    )
     ax.set_xlabel("The model said", color=MUTED)
     ax.set_ylabel("The truth", color=MUTED)
     places = ((2.3, 0.5), (2.3, 1.5), (0.5, 2.22), (1.5, 2.22))

@@ -70,7 +70,7 @@ def _disagreements(analysis: Analysis) -> list[Part]:
             right = split[:2] if pair.a is a else split[1::-1]
             rows.append([f"{a.name} and {b.name}", *map(wording.count, (sum(split), *right))])
     header = ["Pair", "They disagree on", "First is right", "Second is right"]
-    return [Fold("Who is right where they disagree", [Table("", header, rows)])] if rows else []
+    return [Fold("Who is right where they disagree", [Table("", header, rows, wordy=True)])] if rows else []
 
 
 def build(analysis: Analysis) -> Content:
