@@ -30,7 +30,7 @@ def command(path, *flags):
 
 
 def papermill(notebook, path):
-    return [[SCRIPTS / "papermill", notebook, "run.ipynb", "-p", "predictions_path", path]]
+    return [SCRIPTS / "papermill", notebook, "run.ipynb", "-p", "predictions_path", path]
 
 
 def repeats(rows):
@@ -42,9 +42,11 @@ def notebook():
     for rows, target in zip(SIZES, (1.3, 1.7, 5), strict=True):
         path = simulated.file(rows)
         export = [SCRIPTS / "jupyter", "nbconvert", "--to", "html", "--no-input", "run.ipynb"]
-        sides = [papermill(TEMPLATE, path), [*papermill(PEER_SCRIPTS / "by_hand.ipynb", path), export]]
-        ours, theirs = race(sides, repeats(rows))
-        show(f"papermill against a hand-written notebook, {rows:,} rows", ours[0], theirs[0], f"≥ {target}x")
+        by_hand = papermill(PEER_SCRIPTS / "by_hand.ipynb", path)
+        sides = [papermill(TEMPLATE, path)], [by_hand, export], [[*by_hand, "-p", "lean", "True"], export]
+        ours, *others = race(sides, repeats(rows))
+        for name, theirs in zip(("hand-written", "leaner"), others, strict=True):
+            show(f"papermill against a {name} notebook, {rows:,} rows", ours[0], theirs[0], f"≥ {target}x")
 
 
 def against(name, targets):
