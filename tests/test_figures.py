@@ -62,6 +62,17 @@ def test_the_contours_are_harmonic_and_the_points_lie_on_the_right_one(frame):
     assert f1(drawn(section, "best")[0]) == approx(f1(drawn(section, "curve")[0]).max())
 
 
+def test_among_many_classes_the_contour_names_none_that_is_perfect():
+    truth = [f"c{code}" for code in range(40)] * 2
+
+    def named(predicted):
+        texts = clfreport.evaluate(truth=truth, predicted=predicted).f1_contour().figure.axes[0].texts
+        return {text.get_text() for text in texts} & set(truth)
+
+    assert named(truth) == set()
+    assert named(["c7", *truth[1:]]) == {"c0", "c7"}
+
+
 def test_labels_alone_give_a_point_and_say_why_there_is_no_curve(frame):
     evaluation = clfreport.evaluate(frame[["y_true", "y_pred"]])
     assert (len(drawn(evaluation.f1_contour(), "in-use")), drawn(evaluation.f1_contour(), "curve")) == (1, [])

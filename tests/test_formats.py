@@ -142,6 +142,7 @@ def test_short_rows_lack_their_last_cells():
         ('y_true,y_score\n1,"1,250"\n0,980\n', ["1,250", "thousands"]),
         ('y_true,y_score,note\n1,0.9,a\n0,0.2,"open\n1,0.8,b\n0,0.1,c\n', ["Line 3", "quote"]),
         ('{"y_true": 1, "y_score": 0.9}\n{"y_true": 0, \n', ["Line 2", "JSON"]),
+        ('# exported\n{"y_true": 1, "y_score": 0.9}\n{"y_true": 0, "y_score": 0.2}\n', ["Line 1", "JSON"]),
         ("PAR1 and then nothing", ["Cannot read"]),
         ("PK\x03\x04 and then nothing", ["workbook"]),
         ("\x80\x04\x00\x00\x00pickle\x00\x00\x00", ["known format"]),

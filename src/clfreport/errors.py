@@ -1,7 +1,8 @@
 """The errors that users see, and the phrases that their messages share."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import Any
 
 
 class _PlainError(Exception):
@@ -27,10 +28,10 @@ def quote(value: object) -> str:
     return repr(text if len(text) <= 60 else text[:59] + "…")
 
 
-def listed(values: Iterable[object], most: int = 12) -> str:
+def listed(values: Iterable[Any], most: int = 12, mark: Callable[[Any], str] = quote) -> str:
     items = list(values)
     more = f" and {len(items) - most:,} more" if len(items) > most else ""
-    return ", ".join(map(quote, items[:most])) + more
+    return ", ".join(map(mark, items[:most])) + more
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:

@@ -41,7 +41,7 @@ def saving(model: BinaryResult) -> list[str]:
         cut = thresholds.simplest(model.evidence.scores, choice.threshold)
         move = f"A threshold of {wording.exact(cut)}" if math.isfinite(cut) else "Flagging nothing"
         sentences.append(
-            f"{move} would save about {count(saved)} of that ({wording.rate(saved / now)})."
+            f"{move} would save about {count(saved)} of the {count(now)} ({wording.rate(saved / now)})."
             if saved > 0.01 * now
             else "No other threshold would clearly save anything."
         )

@@ -46,6 +46,11 @@ class Reading:
     def source(self) -> str:
         return listed(self.rows.columns.scores.names, 3) if self.rows.columns.scores else ""
 
+    def described(self, how: str) -> str:
+        """The score columns and their meaning, for the page."""
+        assert self.rows.columns.scores
+        return f"{listed(self.rows.columns.scores.names, 3, wording.named)} ({how})"
+
 
 class Interpreter:
     def __init__(self, files: list[Rows], vocabulary: Vocabulary, options: Options, log: Log) -> None:
@@ -171,7 +176,7 @@ class Interpreter:
         rows = reading.rows
         model = Model(rows.columns.name, sample, binned=rows.binned)
         if rows.predicted is not None:
-            columns = {"Predicted class": quote(rows.columns.predicted)}
+            columns = {"Predicted class": wording.named(str(rows.columns.predicted))}
             model = replace(model, predicted=self._vocabulary.encode(rows.predicted, self._codes), columns=columns)
         if top := top_labels(rows):
             predicted = (
@@ -192,7 +197,7 @@ class Interpreter:
 
     def _binary(self, model: Model, reading: Reading, scores: Floats) -> Model:
         tags, kind, subject, positive = (reading.rows.tags, str(reading.kind), reading.subject, str(self._positive))
-        how = f"{DESCRIPTIONS[kind]} of {quote(positive)}"
+        how = f"{DESCRIPTIONS[kind]} of {wording.named(positive)}"
         if len(self._found) > 2 and not tags and model.predicted is not None:
             if subject is CONFIDENCE or not relate(scores[0], model.predicted.view(bool)).rising:
                 return replace(model, no_scores=f"{reading.source} is not a score for {quote(positive)} alone")
@@ -209,10 +214,10 @@ class Interpreter:
             how = f"confidence in the predicted class, turned into the {how}"
         elif subject not in (None, positive) and (tags or not self._pair or fold(positive) != self._pair[1]):
             values = (1 - scores[0]).round(15) if kind == "probability" else -scores[0]
-            how = f"score for {quote(subject)}, turned into the {how}"
+            how = f"score for {wording.named(str(subject))}, turned into the {how}"
         else:
             values = scores[0]
-        return replace(model, scores=values, kind=kind, columns=model.columns | {"Score": f"{reading.source} ({how})"})
+        return replace(model, scores=values, kind=kind, columns=model.columns | {"Score": reading.described(how)})
 
     def _many(self, model: Model, reading: Reading, scores: Floats) -> Model:
         tags, kind = reading.rows.tags, str(reading.kind)
@@ -222,11 +227,11 @@ class Interpreter:
             could_be = len(self._vocabulary.true_classes) > 2 and scores.min() >= 1 / len(self.classes) - 0.05
             if kind != "probability" or not (said or could_be):
                 return replace(model, no_scores=f"{reading.source} is not the confidence in the predicted class")
-            columns = model.columns | {"Score": f"{reading.source} (confidence in the predicted class)"}
+            columns = model.columns | {"Score": reading.described("confidence in the predicted class")}
             return replace(model, scores=scores[0], kind="confidence", columns=columns)
         if lacking := sorted(self._vocabulary.true_classes - set(tags), key=wording.natural_order):
             return replace(model, no_scores=f"there is no score column for {listed(lacking, 3)}")
-        columns = model.columns | {"Scores": f"{reading.source} ({DESCRIPTIONS[kind]} of each class)"}
+        columns = model.columns | {"Scores": reading.described(f"{DESCRIPTIONS[kind]} of each class")}
         if kind == "logit":
             scores, kind = softmax(scores), "probability"
         if tags != self.classes:

@@ -73,7 +73,8 @@ def _f1_levels(ax: "Axes", low: float) -> None:
         if precision[-1] >= low:
             ax.text(1 + 0.025 * (1 - low), precision[-1], f"{level:.3g}", va="center", size=9, color=MUTED)
         else:  # the line leaves by the bottom
-            ax.text(level, level, f"{level:.3g}", ha="center", va="center", size=9, color=MUTED)
+            edge = low + 0.02 * (1 - low)
+            ax.text(level * edge / (2 * edge - level) + 0.02 * (1 - low), edge, f"{level:.3g}", size=9, color=MUTED)
     ax.text(1 + 0.025 * (1 - low), 1, "F1", va="center", size=9.5, weight="bold", color=MUTED)
     ticks = np.linspace(low, 1, 5 if low == 0 else 6)
     for set_ticks, set_limits in ((ax.set_xticks, ax.set_xlim), (ax.set_yticks, ax.set_ylim)):

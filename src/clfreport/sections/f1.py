@@ -133,9 +133,10 @@ def _overlaid(analysis: Analysis) -> Beside:
 def _multiclass(analysis: Analysis, model: MulticlassResult) -> Content:
     counts = model.evidence.counts
     codes, (recall, precision) = _class_points(counts)
-    named = len(codes) if len(codes) <= LABELLED else LABELLED_AMONG_MANY
+    imperfect = int(np.count_nonzero(recall * precision < 1))
+    named = len(codes) if len(codes) <= LABELLED else min(imperfect, LABELLED_AMONG_MANY)
     labels, key = common.short_names((model.classes[code] for code in codes[:named]), 22), []
-    if sum(map(len, labels)) > 50 or max(map(len, labels)) > 14:  # names would bury the points
+    if sum(map(len, labels)) > 50 or max(map(len, labels), default=0) > 14:  # names would bury the points
         key = [f"{letter}: {name}" for letter, name in zip(ascii_uppercase, labels, strict=False)]
         labels = list(ascii_uppercase[:named])
     lowest, highest = (phrases.value(model.per_class[code]["f1"], False) for code in (codes[0], codes[-1]))
@@ -150,8 +151,8 @@ def _multiclass(analysis: Analysis, model: MulticlassResult) -> Content:
         Layout(height=3.7, right=0.55, top=0.2, legend_rows=common.legend_rows(len(key))),
     )
     how = "Each point is a class. A class to the left is often missed; one low down is often predicted wrongly."
-    if named < len(codes):
-        how += f" The {named} with the lowest F1 are named."
+    if 0 < named < len(codes):
+        how += " Only those with the lowest F1 are named."
     if not (counts.positives[codes].all() and counts.flagged[codes].all()):
         how += " An undefined precision or recall is drawn at 0."
     average = (

@@ -32,16 +32,11 @@ def _table(caption: str, model: MulticlassResult, codes: list[int]) -> Table:
 def build(analysis: Analysis) -> Content:
     model = _leader(analysis)
     every = list(range(len(model.classes)))
-    ends = [
-        (phrases.value(model.per_class[k]["recall"]), phrases.class_name(model.classes[k], 40))
-        for k in (model.weakest[0], model.weakest[-1])
-    ]
-    lead = (
-        f"It finds {ends[0][0]} of the cases of {ends[0][1]}, its weakest class, and {ends[1][0]} of {ends[1][1]}, its"
-        " strongest."
-    )
-    if ends[0][0] == ends[1][0]:
-        lead = f"It finds {ends[0][0]} of the cases of every class."
+    least, most = (phrases.value(model.per_class[model.weakest[end]]["recall"]) for end in (0, -1))
+    lead = f"It finds {least} of the cases of every class."
+    if least != most:
+        weakest = phrases.class_name(model.classes[model.weakest[0]], 40)
+        lead = f"It finds {least} of the cases of {weakest}, its weakest class, and up to {most} of the others."
     interval = f"with {phrases.level(model)} intervals"
     parts: list[Part] = [_table(f"Each class against the rest, {interval}", model, every)]
     if len(every) > 2 * SHOWN:

@@ -1,6 +1,7 @@
 """Open any supported source as a `Table`."""
 
 import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,9 @@ from clfreport.errors import InputError
 from clfreport.inputs.formats.memory import from_object
 from clfreport.inputs.table import Origin, Table
 from clfreport.options import Options
+
+# JSON's own start, or a stray line and then a record, so that the error names that line.
+JSON_START = re.compile(r'\s*(?:\{|\[[{\s\]]|\S.*\n\{"[^\t\n]*\}\r?\n)')
 
 
 def open_table(source: Any, options: Options, name: str = "the data") -> Table:
@@ -47,5 +51,4 @@ def _open_file(origin: Origin, options: Options) -> Table:
     from clfreport.inputs.formats.text import TextFile
 
     text = TextFile(origin, magic)
-    is_json = text.start.lstrip().startswith(("{", "[{", "[\n", "[\r", "[ ", "[]"))
-    return open_json(text) if is_json else DelimitedTable(text, options)
+    return open_json(text) if JSON_START.match(text.start) else DelimitedTable(text, options)
