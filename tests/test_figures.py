@@ -49,6 +49,13 @@ def test_the_roc_curve_has_the_area_and_the_point_that_it_claims(frame):
         assert row.recall == approx((frame.y_score[frame.y_true == 1] >= row.threshold).mean())
 
 
+def test_a_close_up_of_roc_curves_keeps_their_last_steps():
+    truth, shares = multiclass(2_000, 3)
+    for code, curve in enumerate(drawn(clfreport.evaluate(truth=truth, score=shares).roc(), "curve")):
+        last_recalls = 1 - np.arange(6) / (truth == code).sum()
+        assert np.unique(curve[:, 1])[::-1][:6] == approx(last_recalls)
+
+
 def test_the_contours_are_harmonic_and_the_points_lie_on_the_right_one(frame):
     section = clfreport.evaluate(frame).f1_contour()
 

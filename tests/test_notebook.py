@@ -72,6 +72,16 @@ def test_the_template_runs_unchanged_on_its_example(notebook):
     assert "simulated" in soup(page("predictions.report.html")).h1.text
 
 
+def test_a_table_of_ones_own_is_not_titled_as_the_example():
+    notebook = nbformat.read(TEMPLATE, 4)
+    (cell,) = (cell for cell in notebook.cells if "if predictions_path is None:" in cell.source)
+    own = "evaluation = clfreport.evaluate({'y_true': [0, 1, 1], 'y_pred': [0, 1, 0]}, **options)"
+    cell.source = cell.source.partition("if predictions_path")[0] + own
+    nbformat.write(notebook, "mine.ipynb")
+    assert run("papermill", "mine.ipynb", "run.ipynb").returncode == 0
+    assert "simulated" not in soup(page("predictions.report.html")).h1.text
+
+
 @pytest.mark.parametrize(
     ("parameter", "message", "writes"),
     [

@@ -224,14 +224,15 @@ class Steps:
         return (self.tp[at] - gained * unreached) / self.positives
 
     def thinned(self, most: int) -> Ints:
-        """Positions of about `most` steps, spread evenly along the ROC curve and densely at its start."""
+        """Positions of about `most` steps, spread evenly along the ROC curve and densely at its ends."""
         if len(self.tp) <= most:
             return np.arange(len(self.tp))
         marks = np.linspace(0, 1, most // 3)
         by_recall = self.tp.searchsorted(marks * self.positives)
         by_alarms = self.fp.searchsorted(marks**2 * self.negatives)
         first = np.geomspace(1, len(self.tp), most // 3).astype(int) - 1
-        return np.unique(np.concatenate([by_recall, by_alarms, first]).clip(0, len(self.tp) - 1))
+        last = len(self.tp) - 1 - first
+        return np.unique(np.concatenate([by_recall, by_alarms, first, last]).clip(0, len(self.tp) - 1))
 
 
 def _search(haystack: Floats, needles: Floats) -> Ints:
