@@ -62,19 +62,24 @@ def roc(ax: "Axes", curves: list[Curve], point_label: str, zoom: bool = False) -
     style.legend(ax, entries)
 
 
+def _partner(f1: float, share: Any) -> Any:
+    """The precision that gives this F1 at a recall, or the recall at a precision: F1 is symmetric."""
+    return f1 * share / (2 * share - f1)
+
+
 def _f1_levels(ax: "Axes", low: float) -> None:
-    """Precision is F·R / (2R − F) along each line, which is labelled where it leaves the plot."""
+    """Lines of equal F1, each labelled where it leaves the plot."""
     levels = [1 - (1 - level) * (1 - low) for level in F1_LEVELS]
     for level in levels:
         recall = level / 2 + np.geomspace(level / (2 - level) - level / 2, 1 - level / 2, 40)
-        precision = level * recall / (2 * recall - level)
+        precision = _partner(level, recall)
         ax.fill(np.append(recall, 1), np.append(precision, 1), color=BLUE, alpha=0.028, linewidth=0)
         ax.plot(recall, precision, color="#a9b7c9", linewidth=0.8, gid=f"f1-{level:.3g}")
         if precision[-1] >= low:
             ax.text(1 + 0.025 * (1 - low), precision[-1], f"{level:.3g}", va="center", size=9, color=MUTED)
         else:  # the line leaves by the bottom
             edge = low + 0.02 * (1 - low)
-            ax.text(level * edge / (2 * edge - level) + 0.02 * (1 - low), edge, f"{level:.3g}", size=9, color=MUTED)
+            ax.text(_partner(level, edge) + 0.02 * (1 - low), edge, f"{level:.3g}", size=9, color=MUTED)
     ax.text(1 + 0.025 * (1 - low), 1, "F1", va="center", size=9.5, weight="bold", color=MUTED)
     ticks = np.linspace(low, 1, 5 if low == 0 else 6)
     for set_ticks, set_limits in ((ax.set_xticks, ax.set_xlim), (ax.set_yticks, ax.set_ylim)):
