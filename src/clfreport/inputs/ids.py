@@ -142,6 +142,11 @@ def _merge(files: list[Rows]) -> Rows:
     return replace(files[0], models=tuple(model for rows in files for model in rows.models))
 
 
+def _same_sizes(files: list[Rows]) -> bool:
+    """Rows with other counts or weights stand for other cases, even where their truths agree."""
+    return all(np.array_equal(files[0].sizes or (), rows.sizes or ()) for rows in files)
+
+
 def pair_files(files: list[Rows], log: Log) -> list[Rows]:
     """One set of rows for all the models, if their files hold the same cases."""
     truths = _keys(*(rows.truth for rows in files))
@@ -150,7 +155,8 @@ def pair_files(files: list[Rows], log: Log) -> list[Rows]:
     if len(ids) < len(files) or all(ids[0].equals(other) for other in ids[1:]):
         for other in truths[1:] if len(ids) == len(files) else ():
             _check_same_truth(ids[0], truths[0], other, "the files")
-        if all(np.array_equal(truths[0], other) for other in truths[1:]) or len(ids) == len(files):
+        same_truths = all(np.array_equal(truths[0], other) for other in truths[1:])
+        if (same_truths or len(ids) == len(files)) and _same_sizes(files):
             how = "by id" if len(ids) == len(files) else "by position, since their truths agree row for row"
             log.pairing = f"The files were paired {how}, so the tests are paired."
             return [_merge(files)]
@@ -166,9 +172,10 @@ def pair_files(files: list[Rows], log: Log) -> list[Rows]:
             )
     places = np.array([_positions(ids[0], other) for other in ids])
     shared = places[:, (places >= 0).all(axis=0)]
-    if shared.shape[1] < PAIRED_SHARE * max(map(len, ids)):
+    lined_up = [rows.take(place) for rows, place in zip(files, shared, strict=True)]
+    if shared.shape[1] < PAIRED_SHARE * max(map(len, ids)) or not _same_sizes(lined_up):
         return files
     log.pairing = "The files were paired by id, so the tests are paired."
     everyone = pa.chunked_array([chunk for column in ids for chunk in column.chunks]).unique()
     log.leave_out(len(everyone) - shared.shape[1], "an id that is not in every file")
-    return [_merge([rows.take(place) for rows, place in zip(files, shared, strict=True)])]
+    return [_merge(lined_up)]
