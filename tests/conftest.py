@@ -6,17 +6,10 @@ import sysconfig
 from pathlib import Path
 
 import pytest
-from samples import binary
+from samples import binary, need
 
 # The installed commands and kernel must be found even when the environment is not activated.
 os.environ["PATH"] = sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]
-
-
-def need(found, what):
-    """Skip where a tool is absent, except in CI, where that would hide a gap."""
-    if not found:
-        (pytest.fail if os.environ.get("CLFREPORT_TEST_EVERYTHING") else pytest.skip)(f"needs {what}")
-    return found
 
 
 @pytest.fixture(autouse=True)

@@ -1,5 +1,6 @@
 """Simulated predictions, and short ways to read a result."""
 
+import os
 from pathlib import Path
 
 import numpy as np
@@ -74,3 +75,28 @@ def text_of(section):
 
 def headings(path):
     return [heading.text for heading in soup(Path(path).read_text(encoding="utf-8")).select("h2")]
+
+
+def need(found, what):
+    """Skip where a tool is absent, except in CI, where that would hide a gap."""
+    if not found:
+        (pytest.fail if os.environ.get("CLFREPORT_TEST_EVERYTHING") else pytest.skip)(f"needs {what}")
+    return found
+
+
+def limits(estimate):
+    return estimate["low"], estimate["high"]
+
+
+def estimates(source=None, **options):
+    return result(source, **options)["models"][0]["metrics"]
+
+
+def counted(tp, fn, fp, tn):
+    return {"actual": [1, 1, 0, 0], "predicted": [1, 0, 1, 0], "count": [tp, fn, fp, tn]}
+
+
+def finding(code, source=None, **options):
+    """The text of the one finding with this code."""
+    (text,) = (found["text"] for found in result(source, **options)["findings"] if found["code"] == code)
+    return text

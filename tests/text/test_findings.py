@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from samples import assert_refused, binary, codes, multiclass, result, scores_for, text_of
+from samples import assert_refused, binary, codes, counted, finding, multiclass, result, scores_for, text_of
 
 import clfreport
 
@@ -112,3 +112,97 @@ def test_an_undefined_metric_does_not_pass():
 )
 def test_bad_requirements(condition, word):
     assert_refused([word], BIG, require=condition)
+
+
+def ranked(auc, positives=200):
+    """Scores with exactly this AUC: each positive outranks every negative or none."""
+    score = np.where(np.arange(positives) < round(auc * positives), 0.9, 0.1)
+    return {"truth": np.repeat([1, 0], positives), "score": np.append(score, np.full(positives, 0.4))}
+
+
+def tallied(*cells):
+    table = counted(*cells)
+    return {"truth": table["actual"], "predicted": table["predicted"], "count": table["count"]}
+
+
+@pytest.mark.parametrize(
+    ("code", "fires", "stays_quiet"),
+    [
+        (
+            "no_better_than_baseline",
+            tallied(515_000, 485_000, 485_000, 515_000),
+            tallied(525_000, 475_000, 475_000, 525_000),
+        ),
+        ("no_better_than_baseline", tallied(56, 44, 44, 56), tallied(58, 42, 42, 58)),
+        (
+            "no_better_than_baseline",
+            {"truth": list("abc") * 20, "predicted": list("aaa") * 20},
+            {"truth": list("abc") * 20, "predicted": list("aba") * 20},
+        ),
+        ("reversed_scores", ranked(0.42), ranked(0.44)),
+        ("reversed_scores", ranked(0.44, 5_000), ranked(0.46, 5_000)),
+        ("suspiciously_perfect", tallied(15, 0, 0, 15), tallied(14, 0, 0, 500)),
+        ("suspiciously_perfect", tallied(999, 1, 0, 1_000), tallied(997, 3, 0, 1_000)),
+        (
+            "suspiciously_perfect",
+            {"truth": list("abcd") * 25, "predicted": list("abcd") * 25},
+            {"truth": list("abc") * 33, "predicted": list("abc") * 33},
+        ),
+        ("few_positives", tallied(20, 9, 5, 95), tallied(20, 10, 5, 95)),
+        ("few_positives", tallied(95, 5, 9, 20), tallied(95, 5, 10, 20)),
+        (
+            "few_positives",
+            {"truth": list("aabbc") * 9, "predicted": list("aabbc") * 9},
+            {"truth": list("aabbc") * 10, "predicted": list("aabbc") * 10},
+        ),
+        ("certain_and_wrong", {"truth": [0, 1], "score": [1.0, 0.5]}, {"truth": [0, 1], "score": [0.0, 1.0]}),
+        (
+            "certain_and_wrong",
+            {"truth": [0, 1, 2], "score": np.eye(3)[[0, 1, 1]]},
+            {"truth": [0, 1, 2], "score": np.eye(3)},
+        ),
+    ],
+)
+def test_each_finding_starts_where_the_manual_says(code, fires, stays_quiet):
+    assert code in codes(**fires)
+    assert code not in codes(**stays_quiet)
+
+
+def test_findings_give_their_numbers():
+    assert "only 29 negative cases" in finding("few_positives", **tallied(95, 5, 9, 20))
+    assert "no positive case" in finding("few_positives", **tallied(0, 0, 9, 20))
+    assert "In 2 cases" in finding("certain_and_wrong", truth=[0, 1, 1], score=[1.0, 0.0, 0.5])
+    assert "another threshold would do better" in finding("no_better_than_baseline", truth=Y, score=S / 3)
+    assert "another threshold" not in finding("no_better_than_baseline", truth=Y, score=S[::-1] / 3)
+    fitted = result(truth=Y, score=90 * S - 9)["models"][0]["thresholds"]["youden"]["cross_fitted"]["metrics"]
+    expected = f"recall near {fitted['recall']['value']:.0%} and precision near {fitted['precision']['value']:.0%}"
+    assert expected in finding("threshold_chosen_here", truth=Y, score=90 * S - 9)
+
+
+@pytest.mark.parametrize(("missing", "severity", "share"), [(30, "note", "0.5%"), (600, "warning", "10%")])
+def test_rows_left_out_are_a_warning_from_one_in_a_hundred(missing, severity, share):
+    (found,) = result(truth=np.where(np.arange(len(Y)) < missing, np.nan, Y), score=S)["findings"]
+    assert (found["severity"], found["text"]) == (
+        severity,
+        f"{missing} rows ({share}) left out of every figure: {missing} with no truth.",
+    )
+
+
+def test_the_most_serious_finding_comes_first():
+    found = result(truth=Y[:60], score=1 - S[:60])["findings"]
+    assert [one["severity"] for one in found] == ["critical", "critical", "warning", "warning"]
+
+
+def test_a_requirement_at_its_bound_and_a_narrow_miss():
+    conditions = ["recall>=0.8", "recall>0.8", "recall<=80%", "recall<0.8", "recall.high>0.85", "precision>=0.88889"]
+    evaluation = clfreport.evaluate(counted(80, 20, 10, 90), require=conditions)
+    assert [found["passed"] for found in evaluation.to_dict()["requirements"]] == [
+        True,
+        False,
+        True,
+        False,
+        True,
+        False,
+    ]
+    with pytest.raises(clfreport.RequirementError, match=r"precision>=0.88889: found 0.888889\."):
+        evaluation.check()

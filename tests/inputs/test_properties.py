@@ -69,12 +69,15 @@ OPTIONS = [
 
 @st.composite
 def tables(draw):
+    """Half of them start from a sound pair of columns, so that odd columns also meet the statistics."""
     rows = draw(st.integers(0, 9))
-    names = ["y_true", *draw(st.lists(st.sampled_from(NAMES), min_size=1, max_size=4))][draw(st.integers(0, 9)) == 9 :]
-    return {
-        name: draw(st.lists(st.sampled_from(draw(st.sampled_from(POOLS))), min_size=rows, max_size=rows))
-        for name in names
+    pools = (
+        {"y_true": POOLS[0], "y_prob": POOLS[4]} if draw(st.booleans()) else {"y_true": draw(st.sampled_from(POOLS))}
+    )
+    pools |= {
+        name: draw(st.sampled_from(POOLS)) for name in draw(st.lists(st.sampled_from(NAMES), min_size=1, max_size=4))
     }
+    return {name: draw(st.lists(st.sampled_from(pool), min_size=rows, max_size=rows)) for name, pool in pools.items()}
 
 
 def as_csv(rows, **dialect):
@@ -92,25 +95,53 @@ def check_sound(evaluation, rows):
     assert rows is None or found["n"] + found["rows_left_out"] <= rows
 
 
-@seeded()
-@given(tables(), st.sampled_from(OPTIONS), st.sampled_from(["memory", "csv", "jsonl"]))
-def test_odd_tables(table, options, form):
-    rows = list(zip(*table.values(), strict=True))
-    lines = "\n".join(json.dumps(dict(zip(table, row, strict=True))) for row in rows)
-    source = table if form == "memory" else write(as_csv([list(table), *rows]) if form == "csv" else lines)
-    with suppress(clfreport.InputError):
+def accepted(check, examples, *strategies):
+    """Run `check` on generated inputs, and give the share that was not refused."""
+    outcomes = []
+
+    @seeded(examples)
+    @given(st.tuples(*strategies))
+    def run(arguments):
+        outcomes.append(False)
+        with suppress(clfreport.InputError):
+            check(*arguments)
+            outcomes[-1] = True
+
+    run()
+    return sum(outcomes) / len(outcomes)
+
+
+def test_odd_tables():
+    def check(table, options, form):
+        rows = list(zip(*table.values(), strict=True))
+        lines = "\n".join(json.dumps(dict(zip(table, row, strict=True))) for row in rows)
+        source = table if form == "memory" else write(as_csv([list(table), *rows]) if form == "csv" else lines)
         check_sound(clfreport.evaluate(source, **options), None if "n" in table else len(rows))
 
+    assert (
+        accepted(check, 2 * EXAMPLES, tables(), st.sampled_from(OPTIONS), st.sampled_from(["memory", "csv", "jsonl"]))
+        > 0.15
+    )
 
-@seeded()
-@given(
-    st.sampled_from([b"", b"y_true,y_pred\n", b"y_true;score\n1;", b'{"y_true":', b"[", b"\x1f\x8b", b"\xff\xfe"]),
-    st.binary(max_size=40) | st.text('01,;."\n\r {}[]:a', max_size=40).map(str.encode),
-)
-def test_odd_bytes(start, rest):
-    Path("p.csv").write_bytes(start + rest)
-    with suppress(clfreport.InputError):
-        check_sound(clfreport.evaluate("p.csv"), len(start + rest))
+
+def test_odd_bytes():
+    def check(start, rest):
+        Path("p.csv").write_bytes(start + rest)
+        evaluation = clfreport.evaluate("p.csv")
+        check_sound(evaluation, len(start + rest))
+        assert evaluation.to_dict()["n"] >= start.count(b"\n") - 1
+
+    starts = [
+        b"",
+        b"y_true,y_pred\n1,1\n0,1\n",
+        b"y_true;score\n0;0,2\n1;",
+        b'{"y_true":',
+        b"[",
+        b"\x1f\x8b",
+        b"\xff\xfe",
+    ]
+    rests = st.binary(max_size=40) | st.text('01,;."\n\r {}[]:a', max_size=40).map(str.encode)
+    assert accepted(check, EXAMPLES, st.sampled_from(starts), rests) > 0.05
 
 
 @seeded()
@@ -152,7 +183,6 @@ def test_any_result_makes_a_page(rows, repeats, form, options):
         "labels": {"predicted": {"a": [int(s > 0) for s in a], "b": [int(s > 0) for s in b]}},
         "classes": {"truth": label, "score": [[s, (1 - s) * t, (1 - s) * (1 - t)] for s, t in zip(a, b, strict=True)]},
     }[form]
-    with suppress(clfreport.InputError):
-        evaluation = clfreport.evaluate(**({"truth": truth} | given), **({} if form == "classes" else options))
-        check_sound(evaluation, len(truth))
-        assert not re.search(r"\b(nan|inf)\b", soup(evaluation.report().to_html()).main.get_text(" "))
+    evaluation = clfreport.evaluate(**({"truth": truth} | given), **({} if form == "classes" else options))
+    check_sound(evaluation, len(truth))
+    assert not re.search(r"\b(nan|inf)\b", soup(evaluation.report().to_html()).main.get_text(" "))

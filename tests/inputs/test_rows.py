@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
-from samples import assert_refused, binary, codes, result, values, write
+from samples import assert_refused, binary, codes, counted, result, values, write
 
 
 @pytest.mark.parametrize(
@@ -135,3 +135,11 @@ def test_segments_share_one_threshold(frame):
 @pytest.mark.parametrize("column", [[f"user{at // 2}" for at in range(300)], np.arange(300)])
 def test_a_column_that_is_nearly_an_id_is_refused(frame, column):
     assert_refused(["nearly an id"], frame.assign(who=column), by="who")
+
+
+def test_each_file_keeps_its_own_counts_and_weights(with_ids):
+    found = result([counted(56, 14, 30, 100), counted(48, 32, 10, 90)])
+    assert [model["metrics"]["recall"]["value"] for model in found["models"]] == [0.8, 0.6]
+    files = [with_ids.assign(w=1), with_ids.assign(w=1 + 4 * with_ids.y_true)[::-1]]
+    second = result(files, weight="w")["models"][1]["metrics"]["precision"]["value"]
+    assert second == approx(values(files[1], weight="w")["precision"])

@@ -5,8 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import need
-from samples import DATA, binary, multiclass, scores_for
+from samples import DATA, binary, multiclass, need, scores_for
 
 import clfreport
 

@@ -10,8 +10,7 @@ import time
 from pathlib import Path
 
 import pytest
-from conftest import need
-from samples import DATA, headings, soup
+from samples import DATA, headings, need, soup
 
 from clfreport.cli import main
 
