@@ -8,11 +8,11 @@ import subprocess
 import pytest
 from samples import DATA, ROOT
 
-from clfreport import findings
-from clfreport.inputs import limits
-from clfreport.inputs.conventions import CONVENTIONS
-from clfreport.options import DECLARED
+from clfreport.data import limits
+from clfreport.data.options import DECLARED
+from clfreport.inputs.cells.names import CONVENTIONS
 from clfreport.stats.metrics import BINARY, MULTICLASS
+from clfreport.text import findings
 
 PAGES = {path.name: path for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
 
@@ -53,7 +53,7 @@ def test_the_tables_are_complete():
         "json.md": [f"`{name}`" for name in BINARY | MULTICLASS],
         "inputs.md": [f"`{name}`" for _, _, names in CONVENTIONS for name in names.split(", ")]
         + [f"| {value:,} |" for name, value in vars(limits).items() if name.startswith("MAX_")],
-        "reading.md": [*findings.MODEL_CHECKS, *re.findall(r'(?:notices\[|Finding\()"(\w+)"', source)],
+        "reading.md": [*findings.MODEL_CHECKS, *re.findall(r'(?:notice|Finding)\("(\w+)"', source)],
     }
     assert [text for page, texts in expected.items() for text in texts if text not in read(page)] == []
 

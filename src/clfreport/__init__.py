@@ -1,16 +1,16 @@
 """An honest, one-page report on a classifier's predictions."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from clfreport.errors import InputError, RequirementError
-from clfreport.version import __version__
+from clfreport.data.errors import InputError, RequirementError
+from clfreport.data.version import __version__
 
 if TYPE_CHECKING:
     from clfreport.evaluation import Evaluation, evaluate
-    from clfreport.example import simulated_fraud
-    from clfreport.notebook import notebook_options
-    from clfreport.page.parts import Section
+    from clfreport.jupyter.example import simulated_fraud
+    from clfreport.jupyter.parameters import notebook_options
+    from clfreport.outputs.section import Section
     from clfreport.report import Report
 
 __all__ = [
@@ -29,14 +29,14 @@ __all__ = [
 _HOMES = {
     "Evaluation": "evaluation",
     "evaluate": "evaluation",
-    "simulated_fraud": "example",
-    "notebook_options": "notebook",
-    "Section": "page.parts",
+    "simulated_fraud": "jupyter.example",
+    "notebook_options": "jupyter.parameters",
+    "Section": "outputs.section",
     "Report": "report",
 }
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> object:
     if name not in _HOMES:
         raise AttributeError(f"module 'clfreport' has no attribute {name!r}")
     return getattr(import_module(f"clfreport.{_HOMES[name]}"), name)

@@ -7,14 +7,14 @@ import signal
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import NoReturn
 
-from clfreport.errors import InputError, RequirementError, RunError, suggestion
-from clfreport.notebook import template_path
-from clfreport.options import DECLARED, TEXTS, Options
-from clfreport.output import check_targets, default_html_path, write_files
+from clfreport.data.errors import InputError, RequirementError, RunError, suggestion
+from clfreport.data.options import DECLARED, TEXTS, Options
+from clfreport.data.version import __version__
+from clfreport.jupyter.parameters import template_path
+from clfreport.outputs.files import check_targets, default_html_path, write_files
 from clfreport.plots import painter
-from clfreport.version import __version__
 
 EXIT_CODES = {RequirementError: 1, InputError: 2, RunError: 3, MemoryError: 3, KeyboardInterrupt: 130}
 LARGE_FILE = 10_000_000
@@ -38,25 +38,26 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--notebook", type=Path, help="Run this edited template through papermill")
     parser.add_argument("--version", action="version", version=f"clfreport {__version__}")
     for name, option in DECLARED.items():
-        many: dict[str, Any] = {"action": "append"} if option.metadata["type"] is TEXTS else {}
+        text, action = option.metadata["help"], "store"
+        if option.metadata["type"] is TEXTS:
+            text, action = f"{text} (repeatable)", "append"
         metavar = "NUMBER" if option.metadata["type"].annotation == "float" else "TEXT"
-        parser.add_argument(
-            _flag(name), metavar=metavar, help=option.metadata["help"] + " (repeatable)" * bool(many), **many
-        )
+        parser.add_argument(_flag(name), metavar=metavar, help=text, action=action)
     return parser
 
 
 def _copy_template(paths: list[str]) -> None:
     if len(paths) != 1:
         raise InputError("Give one name for the copy, as in: clfreport template mine.ipynb")
-    if (target := Path(paths[0])).exists():
+    target = Path(paths[0])
+    if target.exists():
         raise InputError(f"{target} exists, and may hold your edits. Choose another name, or delete it first.")
     write_files([(target, template_path().read_text(encoding="utf-8"))])
     print(f"Saved {target}")
 
 
-def _through_notebook(arguments: argparse.Namespace, options: dict[str, Any]) -> None:
-    from clfreport.runner import run_notebook
+def _through_notebook(arguments: argparse.Namespace, options: dict[str, object]) -> None:
+    from clfreport.jupyter.runner import run_notebook
 
     files = arguments.predictions
     paths = {
@@ -64,16 +65,15 @@ def _through_notebook(arguments: argparse.Namespace, options: dict[str, Any]) ->
         "html_path": arguments.output,
         "json_path": arguments.json,
     }
-    saves, missed = run_notebook(
-        arguments.notebook, {name: value for name, value in (paths | options).items() if value is not None}
-    )
+    parameters = {name: value for name, value in (paths | options).items() if value is not None}
+    saves, missed = run_notebook(arguments.notebook, parameters)
     for said in saves:
         print(f"{said['verdict']}\nSaved {' and '.join(said['saved'])}")
     if missed:
         raise missed
 
 
-def _directly(arguments: argparse.Namespace, options: dict[str, Any]) -> None:
+def _directly(arguments: argparse.Namespace, options: dict[str, object]) -> None:
     painter.start()
     from clfreport.evaluation import evaluate
 
@@ -93,7 +93,7 @@ def _directly(arguments: argparse.Namespace, options: dict[str, Any]) -> None:
 
 
 def _report(arguments: argparse.Namespace) -> None:
-    options = {name: value for name in DECLARED if (value := getattr(arguments, name)) is not None}
+    options = {name: value for name, value in vars(arguments).items() if name in DECLARED and value is not None}
     Options.parse(options)
     inputs = [Path(name) for name in (*arguments.predictions, arguments.truth_path, arguments.notebook) if name]
     targets = [arguments.output or default_html_path(inputs[0].resolve()), *filter(None, [arguments.json])]

@@ -4,17 +4,19 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from clfreport import findings, serialise, verdict
-from clfreport.errors import InputError, RequirementError, listed, quote, suggestion
-from clfreport.inputs.from_arrays import table_from_arrays
+from clfreport.data.errors import InputError, RequirementError, listed, quote, suggestion
+from clfreport.data.options import DECLARED, Options
+from clfreport.inputs.formats.arrays import table_from_arrays
 from clfreport.inputs.load import load
-from clfreport.options import DECLARED, Options
+from clfreport.outputs import json_result
 from clfreport.results.analysis import Analysis
 from clfreport.results.requirements import parse_requirements
 from clfreport.stats.estimate import Estimate
+from clfreport.tasks import TASKS
+from clfreport.text import findings, verdict
 
 if TYPE_CHECKING:
-    from clfreport.page.parts import Section
+    from clfreport.outputs.section import Section
     from clfreport.report import Report
 
 
@@ -26,7 +28,7 @@ class Evaluation:
         self._sections: dict[str, Section] = {}
 
     def _section(self, key: str) -> "Section":
-        from clfreport.sections.catalogue import make_section
+        from clfreport.outputs.section import make_section
 
         if key not in self._sections:
             self._sections[key] = make_section(key, self._analysis, self)
@@ -87,9 +89,9 @@ class Evaluation:
     def report(self) -> "Report":
         """The standard report: every section, in order."""
         from clfreport.report import Report
-        from clfreport.sections.catalogue import TOPICS
+        from clfreport.sections.catalogue import topics_of
 
-        return Report(self._analysis.options.title, map(self._section, TOPICS))
+        return Report(self._analysis.options.title, map(self._section, topics_of(self._analysis.task)))
 
     def model(self, name: str) -> "Evaluation":
         """One of several models, alone."""
@@ -107,7 +109,7 @@ class Evaluation:
 
     def to_dict(self) -> dict[str, Any]:
         """Every result, as data that JSON can hold."""
-        return serialise.to_dict(self._analysis)
+        return json_result.to_dict(self._analysis)
 
     def check(self) -> None:
         """Raise RequirementError if a `require` condition is missed."""
@@ -129,7 +131,7 @@ class Evaluation:
         return "\n".join([*verdict.paragraphs(self._analysis), *found])
 
 
-def evaluate(source: Any = None, **options: Any) -> Evaluation:
+def evaluate(source: object = None, **options: Any) -> Evaluation:
     """Read and check a classifier's predictions.
 
     `source` is a path or a table (pandas, Polars, Arrow or Spark), or a list of them to compare. Without
@@ -140,13 +142,14 @@ def evaluate(source: Any = None, **options: Any) -> Evaluation:
     if source is None:
         source, options = table_from_arrays(options)
     parsed = Options.parse(options)
-    requirements = parse_requirements(parsed.require)
-    sources: Mapping[str, Any] = {"a table in memory": source}
+    parse_requirements(parsed.require)  # a mistyped one is refused before a long read
+    sources: Mapping[str, object] = {"a table in memory": source}
     if isinstance(source, list | tuple):
         if not source:
             raise InputError("The list of predictions is empty. Give at least one path or table.")
         sources = {f"model {position}": item for position, item in enumerate(source, 1)}
-    return Evaluation(Analysis(load(sources, parsed), parsed, requirements))
+    predictions = load(sources, parsed)
+    return Evaluation(Analysis(TASKS[predictions.target.task], predictions, parsed))
 
 
 evaluate.__doc__ = (evaluate.__doc__ or "").rstrip() + "".join(

@@ -172,3 +172,13 @@ def test_limits():
     names = [f"c{at}" for at in range(5_001)]
     assert_refused(["classes", "5,000"], truth=names, predicted=names)
     assert_refused(["4,000,000 bytes"], write("y_true,y_pred,note\n1,1,a\n0,0," + "x" * 10_000_000 + "\n1,0,b\n"))
+
+
+@pytest.mark.parametrize("rows", [40, 300_000])
+def test_short_rows_keep_their_place(rows):
+    frame = binary(rows).assign(note="a note")
+    lines = frame.to_csv(index=False).splitlines()
+    for at in (1, 2, rows // 2, rows):
+        lines[at] = lines[at].removesuffix(",a note") + "\n"
+    pair = result([write("\n".join(lines)), frame])["comparisons"][0]
+    assert (pair["paired"], pair["metrics"]["brier"]["high"]) == (True, 0), "rows were paired with other cases"

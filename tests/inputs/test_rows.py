@@ -6,6 +6,9 @@ import pytest
 from pytest import approx
 from samples import assert_refused, binary, codes, counted, result, values, write
 
+from clfreport.data.options import Options
+from clfreport.inputs.load import load
+
 
 @pytest.mark.parametrize(
     ("rows", "classes", "left_out"),
@@ -143,3 +146,10 @@ def test_each_file_keeps_its_own_counts_and_weights(with_ids):
     files = [with_ids.assign(w=1), with_ids.assign(w=1 + 4 * with_ids.y_true)[::-1]]
     second = result(files, weight="w")["models"][1]["metrics"]["precision"]["value"]
     assert second == approx(values(files[1], weight="w")["precision"])
+
+
+def test_cases_remember_their_row_in_the_file(frame):
+    frame = frame.assign(part=np.resize(["a", "b", "a"], 300), y_score=frame.y_score.mask(frame.index < 10))
+    (model,) = load({"p": frame}, Options(where=("part=b",))).models
+    assert model.sample.positions.tolist() == list(range(10, 300, 3))
+    assert model.scores.tolist() == frame.y_score[model.sample.positions].tolist()

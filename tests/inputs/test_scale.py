@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
-from samples import assert_refused, binary, flat, multiclass, result, text_of
+from samples import assert_refused, binary, flat, multiclass, result, text_of, write
 
 import clfreport
-from clfreport.inputs import condense, counting, table
+from clfreport.inputs.formats import counting, table
+from clfreport.inputs.rows import condense
 
 
 @pytest.fixture(params=["parquet", "csv", "jsonl", pytest.param("spark", marks=pytest.mark.xdist_group("spark"))])
@@ -109,3 +110,10 @@ def test_a_spark_ml_vector_column(spark, frame):
     assert flat(result(scored)["models"][0]["metrics"]) == approx(flat(result(frame)["models"][0]["metrics"]))
     scored.write.parquet(str(Path("saved").absolute()))
     assert result("saved")["models"][0]["metrics"] == result(frame)["models"][0]["metrics"]
+
+
+@pytest.mark.parametrize("too_large", ["csv"], indirect=True)
+def test_blank_rows_and_late_fractions_follow_the_same_rules(too_large):
+    text = "target,prediction\n" + "1,1\n0,0\n" * 30_000 + ",\n\n  \n0,0.6\n1,0.4\n,1\n"
+    found = result(write(text))
+    assert (found["n"], found["rows_left_out"], found["models"][0]["score_kind"]) == (60_002, 1, "probability")

@@ -14,9 +14,9 @@ import pytest
 from samples import DATA, ROOT, TEMPLATE, headings, result, soup
 
 import clfreport
-from clfreport.export import ReportExporter
-from clfreport.notebook import PATH_PARAMETERS
-from clfreport.options import DECLARED
+from clfreport.data.options import DECLARED
+from clfreport.jupyter.export import ReportExporter
+from clfreport.jupyter.parameters import PATH_PARAMETERS
 
 posix = pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
 

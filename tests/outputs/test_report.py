@@ -16,8 +16,8 @@ from matplotlib.figure import Figure
 from samples import ROOT, binary, flat, headings, multiclass, soup
 
 import clfreport
-from clfreport import phrases
 from clfreport.stats.estimate import Estimate
+from clfreport.text import phrases
 
 HOSTILE = "<img src=x onerror=alert(1)> {{7*7}} </script>"
 
@@ -113,7 +113,15 @@ print(first == page(), imported)"""
 def test_an_input_is_never_written_over(csv):
     before, report = csv.read_bytes(), clfreport.evaluate(csv).report()
     Path("link.html").hardlink_to(csv)
-    for paths in (["preds.csv"], ["link.html"], ["r.html", "./preds.csv"], ["r.html", "r.html"], ["."]):
+    for paths in (
+        ["preds.csv"],
+        ["link.html"],
+        ["r.html", "./preds.csv"],
+        ["r.html", "r.html"],
+        ["nope/../preds.csv"],
+        ["r.html", "nope/../preds.csv"],
+        ["."],
+    ):
         with pytest.raises(clfreport.InputError):
             report.save(*paths)
     assert csv.read_bytes() == before and not Path("r.html").exists()

@@ -71,7 +71,8 @@ def test_without_scores_balanced_accuracy_decides_and_with_many_classes_accuracy
     [
         (
             (8, 2, 1, 89),
-            "Of 10 positive cases it caught 8 and missed 2. Of its 9 alerts, 1 was false. It is 97% accurate; flagging nothing would be 90%",
+            "Of 10 positive cases it caught 8 and missed 2. Of its 9 alerts, 1 was false. "
+            "It is 97% accurate; flagging nothing would be 90%",
         ),
         ((80, 10, 0, 10), "Of its 80 alerts, none was false. Flagging everything would also be 90% accurate."),
         ((0, 5, 0, 95), "It raised no alerts. Flagging nothing would also be 95% accurate."),

@@ -1,28 +1,29 @@
-"""The input layer's front door: sources in, checked `Predictions` out."""
+"""The input layer's front door. Data passes once through formats, roles, rows and labels."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import pyarrow as pa
 
-from clfreport import wording
-from clfreport.errors import InputError
-from clfreport.inputs.class_scores import name_scores
-from clfreport.inputs.classes import Vocabulary, check_splits, drop_incomplete, name_codes
+from clfreport.data.errors import InputError
+from clfreport.data.limits import MAX_MODELS, check_limit
+from clfreport.data.options import Options
+from clfreport.data.predictions import Predictions, Remarks
+from clfreport.data.rows import ModelRows, Rows
+from clfreport.data.wording import unique_names
 from clfreport.inputs.formats import open_table
-from clfreport.inputs.ids import JoinedTable, count_repeats, pair_files, shared_id
-from clfreport.inputs.limits import MAX_MODELS, check_limit
-from clfreport.inputs.meaning import Interpreter
-from clfreport.inputs.predictions import Log, Predictions, Sample
-from clfreport.inputs.roles import Roles, find_roles
-from clfreport.inputs.rows import Rows, read_rows
-from clfreport.inputs.table import Table
-from clfreport.options import Options
-from clfreport.wording import unique_names
+from clfreport.inputs.formats.table import Table
+from clfreport.inputs.labels import interpret
+from clfreport.inputs.roles import find_schema
+from clfreport.inputs.rows.ids import shared_id
+from clfreport.inputs.rows.join import JoinedTable
+from clfreport.inputs.rows.pairing import pair_files
+from clfreport.inputs.rows.rules import drop_incomplete, read_rows
+from clfreport.inputs.rows.source import HeldSource
+from clfreport.inputs.rows.where import check_splits
 
 
 @contextmanager
@@ -34,33 +35,6 @@ def _reading(name: object) -> Iterator[None]:
         raise InputError(f"Cannot read {name}: {cause}. Check that the file is complete and readable.") from error
 
 
-def _open(source: Any, options: Options, name: str, log: Log) -> Table:
-    with _reading(source if isinstance(source, str | os.PathLike) else name):
-        table = open_table(source, options, name)
-    log.origins.append(table.origin)
-    return table
-
-
-def _numbers_per_row(table: Table, roles: Roles) -> int:
-    scores = [model.scores for model in roles.models if model.scores]
-    return sum(len(found.head(table)) if found.is_vector else len(found.names) for found in scores)
-
-
-def _read(table: Table, options: Options, truths: Table | None, log: Log) -> tuple[list[Rows], bool]:
-    """A table's rows, and whether they are still the rows themselves rather than counts."""
-    with _reading(table.origin.name):
-        truth = None
-        if truths:
-            table = JoinedTable(table, truths, options, log)
-            truth, options = table.truth, replace(options, id=table.id)
-        roles = find_roles(table, options, truth)
-        if table.fits(_numbers_per_row(table, roles)):
-            return [read_rows(table, roles)], True
-        from clfreport.inputs.condense import condense
-
-        return condense(table, roles, options, log), False
-
-
 def _file_names(tables: list[Table]) -> list[str]:
     """Short names that tell the files apart: their stems, or else their folders too."""
     paths = [table.origin.path for table in tables]
@@ -70,61 +44,47 @@ def _file_names(tables: list[Table]) -> list[str]:
     return unique_names(stems)
 
 
-def _name_after_file(rows: Rows, name: str) -> Rows:
-    alone = len(rows.roles.models) == 1
-    names = [name if alone else f"{name}: {model.columns.name}" for model in rows.models]
-    models = (replace(m, columns=replace(m.columns, name=new)) for m, new in zip(rows.models, names, strict=True))
-    return replace(rows, models=tuple(models))
+def _named_after(file: str, parts: list[Rows]) -> Iterator[Rows]:
+    alone = len(parts) == len(parts[0].models) == 1
+    for rows in parts:
+        names = (file if alone else f"{file}: {model.columns.name}" for model in rows.models)
+        yield replace(rows, models=tuple(map(ModelRows.named, rows.models, names)))
 
 
-def _read_all(sources: Mapping[str, Any], options: Options, log: Log) -> list[Rows]:
-    check_limit(len(sources), MAX_MODELS, "sources", "Compare fewer at a time.")
-    tables = [_open(source, options, name, log) for name, source in sources.items()]
-    truths = options.truth_path and _open(options.truth_path, replace(options, sheet=None), "", log)
-    if len(tables) == 1:
-        return _read(tables[0], options, truths or None, log)[0]
-    ids: Sequence[str | None] = shared_id(tables, options) or [None for _ in tables]
-    read = [_read(table, replace(options, id=id_), truths or None, log) for table, id_ in zip(tables, ids, strict=True)]
-    files = [
-        _name_after_file(rows, name)
-        for (parts, _), name in zip(read, _file_names(tables), strict=True)
-        for rows in parts
-    ]
-    if all(in_memory for _, in_memory in read):
-        return pair_files(files, log)
-    log.pairing = "The rows were counted rather than held in memory, so the tests are unpaired."
-    return files
+def _open(source: object, options: Options, name: str) -> Table:
+    with _reading(source if isinstance(source, str | os.PathLike) else name):
+        return open_table(source, options, name)
 
 
-def _note_columns(files: list[Rows], log: Log) -> None:
-    for part, role in (("Truth", "truth"), ("Id", "id"), ("Count", "count"), ("Weight", "weight")):
-        if names := dict.fromkeys(filter(None, (getattr(rows.roles, role) for rows in files))):
-            log.columns[part] = ", ".join(map(wording.named, names))
-    if repeats := sum(count_repeats(rows.ids) for rows in files if rows.ids is not None):
-        log.notices["repeated_ids"] = (
-            f"{wording.counted(repeats, 'row repeats', 'rows repeat')} an id. Each row counts as a case of its "
-            "own, so if these are the same cases again, the intervals are too narrow."
-        )
+def _read(table: Table, options: Options, truths: Table | None) -> list[Rows]:
+    remarks = Remarks()
+    with _reading(table.origin.name):
+        if truths:
+            table = JoinedTable(table, truths, options)
+            options, remarks = replace(options, truth=table.truth, id=table.id), table.remarks
+        schema = find_schema(table, options)
+        scores = [model.scores for model in schema.models if model.scores]
+        if table.fits(sum(len(table.head_scores(one)) if one.is_vector else len(one.names) for one in scores)):
+            return [read_rows(HeldSource(table, schema)).noting(remarks)]
+        from clfreport.inputs.rows.condense import condense
+
+        return condense(table, schema, options)
 
 
-def load(sources: Mapping[str, Any], options: Options) -> Predictions:
+def _read_several(tables: list[Table], options: Options, truths: Table | None) -> Iterator[Rows]:
+    ids = shared_id(tables, options)
+    for position, name in enumerate(_file_names(tables)):
+        own = replace(options, id=ids[position] if ids else None)
+        yield from _named_after(name, _read(tables[position], own, truths))
+
+
+def load(sources: Mapping[str, object], options: Options) -> Predictions:
     """`sources` are paths or tables, by the name to use for one that has no file name."""
-    log = Log()
-    files = [drop_incomplete(rows, log) for rows in _read_all(sources, options, log)]
-    order = options.class_order
-    for rows in files:
-        check_splits(rows, log)
-    if order:
-        files = [name_codes(rows, order) for rows in files]
-    _note_columns(files, log)
-    vocabulary = Vocabulary(files, log)
-    files = [replace(rows, models=tuple(name_scores(m, vocabulary, order) for m in rows.models)) for rows in files]
-    interpreter = Interpreter(files, vocabulary, options, log)
-    samples = [Sample(interpreter.truth(rows), rows.sizes) for rows in files]
-    for position, name in enumerate(files[0].roles.by if all(rows.roles.by for rows in files) else ()):
-        from clfreport.inputs.segments import cut
-
-        for sample, segments in zip(samples, cut(files, position), strict=True):
-            sample.segments[name] = segments
-    n = sum(sample.n for sample, rows in zip(samples, files, strict=True) if not rows.repeats)
-    return Predictions(interpreter.classes, tuple(interpreter.models(samples)), n, log)
+    check_limit(len(sources), MAX_MODELS, "sources", "Compare fewer at a time.")
+    tables = [_open(source, options, name) for name, source in sources.items()]
+    truths = _open(options.truth_path, replace(options, sheet=None), "") if options.truth_path else None
+    origins = tuple(table.origin for table in (*tables, truths) if table)
+    files = _read(tables[0], options, truths) if len(tables) == 1 else list(_read_several(tables, options, truths))
+    del tables, truths  # a table in memory may hold a copy of the data
+    files, pairing = pair_files(files)
+    return interpret([check_splits(drop_incomplete(rows)) for rows in files], options, pairing, origins)

@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from clfreport.arrays import Floats
+from clfreport.data.arrays import Floats, Number
 from clfreport.plots import style
-from clfreport.plots.style import AMBER, BLUE, INK, MUTED
+from clfreport.plots.style import AMBER, BLUE, INK, MUTED, Entry
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -17,22 +17,32 @@ Point = tuple[float, float]
 
 class Curve(NamedTuple):
     label: str
-    x: Floats | None  # None for a model that has labels but no scores
-    y: Floats | None
+    x: Floats  # empty for a model that has labels but no scores
+    y: Floats
     point: Point | None = None  # at the threshold in use
 
 
-def _draw_curves(ax: "Axes", curves: list[Curve], point_label: str, **line: Any) -> list[tuple[Any, str]]:
+class Box(NamedTuple):
+    left: float
+    bottom: float
+    right: float
+    top: float
+
+    def is_clear_of(self, other: "Box") -> bool:
+        return self.left > other.right or self.right < other.left or self.bottom > other.top or self.top < other.bottom
+
+
+def _draw_curves(ax: "Axes", curves: list[Curve], point_label: str, **line: Any) -> list[Entry]:
     """A lone curve's point gets a legend entry of its own; among several, a point has its curve's colour."""
-    entries = []
+    entries: list[Entry] = []
     for position, curve in enumerate(curves):
         look: dict[str, Any] = style.series(position) | ({"linewidth": 1.6} if len(curves) > 2 else {})
-        if curve.x is not None and curve.y is not None:
+        if curve.x.size:
             entries.append((ax.plot(curve.x, curve.y, zorder=3, gid="curve", **look, **line)[0], curve.label))
         if curve.point:
             marker = style.dot(ax, *curve.point, INK if len(curves) == 1 else look["color"])
             marker.set_gid("in-use")
-            if len(curves) == 1 or curve.x is None:
+            if len(curves) == 1 or not curve.x.size:
                 entries.append((marker, point_label if len(curves) == 1 else curve.label))
     return entries
 
@@ -41,7 +51,6 @@ def _corner(curves: list[Curve]) -> float:
     """The side of the smallest top-left square in which every curve makes its turn."""
 
     def turns_within(curve: Curve, side: float) -> bool:
-        assert curve.x is not None and curve.y is not None
         return bool(np.interp(side / 2, curve.x, curve.y) >= 1 - side / 2)
 
     return next((side for side in (0.1, 0.25, 0.5) if all(turns_within(c, side) for c in curves)), 1)
@@ -50,19 +59,19 @@ def _corner(curves: list[Curve]) -> float:
 def roc(ax: "Axes", curves: list[Curve], point_label: str, zoom: bool = False) -> None:
     """With `zoom`, curves that would all lie on the frame are shown close up."""
     side = _corner(curves) if zoom else 1
-    if len(curves) == 1 and curves[0].x is not None:
-        ax.fill_between(curves[0].x, curves[0].y, color=BLUE, alpha=0.07, linewidth=0)  # type: ignore[arg-type]
+    if len(curves) == 1:
+        ax.fill_between(curves[0].x, curves[0].y, color=BLUE, alpha=0.07, linewidth=0)
     entries = _draw_curves(ax, curves, point_label)
     style.share_axis(ax, "x", top=side)
     style.share_axis(ax, "y", top=side, start=1 - side)
     if side == 1:
         entries.append((ax.plot([0, 1], [0, 1], **style.REFERENCE)[0], "Chance (AUC 0.5)"))
-    close_up = ", close up" * (side < 1)
+    close_up = ", close up" if side < 1 else ""
     style.label_axes(ax, f"Negatives flagged (false-positive rate){close_up}", f"Positives caught (recall){close_up}")
     style.legend(ax, entries)
 
 
-def _partner(f1: float, share: Any) -> Any:
+def _partner(f1: float, share: Number) -> Number:
     """The precision that gives this F1 at a recall, or the recall at a precision: F1 is symmetric."""
     return f1 * share / (2 * share - f1)
 
@@ -114,7 +123,7 @@ def f1_classes(ax: "Axes", recall: Floats, precision: Floats, labels: list[str],
     points = style.dot(ax, recall, precision, BLUE, size=4.5 if crowded else 8)
     points.set(gid="classes", mew=0 if crowded else 1, alpha=0.55 if crowded else 1)
     spots = (np.column_stack([recall, precision]) - low) / (1 - low)
-    taken = [(x - 0.012, y - 0.012, x + 0.012, y + 0.012) for x, y in ([] if crowded else spots)]
+    taken = [Box(x - 0.012, y - 0.012, x + 0.012, y + 0.012) for x, y in ([] if crowded else spots)]
     for position, label in enumerate(labels):
         x, y = _free_place(spots[position], 0.021 * len(label) + 0.018, taken)
         far = np.hypot(x - spots[position, 0], y - spots[position, 1]) > 0.04 + 0.011 * len(label)
@@ -134,7 +143,7 @@ def f1_classes(ax: "Axes", recall: Floats, precision: Floats, labels: list[str],
 def f1_models(ax: "Axes", models: dict[str, Floats]) -> None:
     """Each model's classes, as its rows of recall and precision."""
     _class_axes(ax, min(points.min() for points in models.values()))
-    entries = []
+    entries: list[Entry] = []
     for (name, (recall, precision)), colour, marker in zip(models.items(), style.COLOURS, "osD^v<>p", strict=False):
         points = style.dot(ax, recall, precision, colour, marker, 4 if len(recall) > 30 else 7)
         points.set(gid="classes", mew=0.5, alpha=0.8)
@@ -142,16 +151,16 @@ def f1_models(ax: "Axes", models: dict[str, Floats]) -> None:
     style.legend(ax, entries)
 
 
-def _free_place(spot: Floats, width: float, taken: list[tuple[float, float, float, float]]) -> Point:
+def _free_place(spot: Floats, width: float, taken: list[Box]) -> Point:
     """The nearest centre, in shares of the plot, where a label covers no point and no other label."""
     half_x, half_y = width / 2, 0.027
     for reach in np.arange(0.02, 0.9, 0.03):
         for angle in np.radians([180, 0, 90, 270, 135, 225, 45, 315, 200, 250]):
             x = spot[0] + np.cos(angle) * (reach + half_x)
             y = spot[1] + np.sin(angle) * (reach + half_y)
-            box = (x - half_x, y - half_y, x + half_x, y + half_y)
-            clear = all(box[0] > o[2] or box[2] < o[0] or box[1] > o[3] or box[3] < o[1] for o in taken)
-            if clear and min(box) >= 0 and box[2] <= 1.01 and box[3] <= 1.06:
+            box = Box(x - half_x, y - half_y, x + half_x, y + half_y)
+            is_inside = min(box) >= 0 and box.right <= 1.01 and box.top <= 1.06
+            if is_inside and all(map(box.is_clear_of, taken)):
                 taken.append(box)
                 return x, y
     return spot[0], spot[1]

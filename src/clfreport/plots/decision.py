@@ -1,36 +1,25 @@
 """What a choice of threshold gives and costs."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from clfreport.arrays import Floats
+from clfreport.data.arrays import Floats
 from clfreport.plots import style
 from clfreport.plots.curves import Point
-from clfreport.plots.probability import STRETCHED, mark_threshold, score_axis
+from clfreport.plots.probability import ScoreAxis, mark_threshold, noted
+from clfreport.plots.style import Entry
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-def _lines(ax: "Axes", x: Floats, lines: dict[str, Floats]) -> list[tuple[Any, str]]:
+def _lines(ax: "Axes", x: Floats, lines: dict[str, Floats]) -> list[Entry]:
     return [(ax.plot(x, y, gid=name, **style.series(at))[0], name) for at, (name, y) in enumerate(lines.items())]
 
 
-def _threshold_axis(ax: "Axes", is_probability: bool, stretched: bool, y_label: str) -> None:
-    score_axis(ax, is_probability, stretched)
-    style.label_axes(ax, "Threshold" + STRETCHED * stretched, y_label)
-
-
-def trade_off(
-    ax: "Axes",
-    thresholds: Floats,
-    lines: dict[str, Floats],
-    in_use: float | None,
-    is_probability: bool,
-    stretched: bool,
-) -> None:
+def trade_off(ax: "Axes", thresholds: Floats, lines: dict[str, Floats], in_use: float | None, axis: ScoreAxis) -> None:
     entries = _lines(ax, thresholds, lines) + mark_threshold(ax, in_use, "In use")
     style.share_axis(ax, "y")
-    _threshold_axis(ax, is_probability, stretched, "Value at that threshold")
+    axis.draw(ax, "Threshold", "Value at that threshold")
     style.legend(ax, entries, columns=3)
 
 
@@ -41,8 +30,7 @@ def cost(
     plain: dict[str, float],
     in_use: float | None,
     lowest: Point | None,
-    is_probability: bool,
-    stretched: bool,
+    axis: ScoreAxis,
 ) -> None:
     entries = _lines(ax, thresholds, {"With the model": costs})
     for at, (name, level) in enumerate(plain.items(), 1):
@@ -52,7 +40,7 @@ def cost(
         entries.append((style.dot(ax, *lowest, style.AMBER, "*", 17), "Lowest cost"))
     ax.set_ylim(0, 1.1 * min(max(plain.values()), 4 * min(plain.values())) or 1)
     style.number_axis(ax, "y")
-    _threshold_axis(ax, is_probability, stretched, "Cost per 1,000 cases")
+    axis.draw(ax, "Threshold", "Cost per 1,000 cases")
     style.legend(ax, entries)
 
 
@@ -85,5 +73,5 @@ def by_prevalence(
         entries.append((ax.axvline(prevalence, color=style.INK, linewidth=1.2, linestyle=look), name))
     style.share_axis(ax, "x", stretched)
     style.share_axis(ax, "y")
-    style.label_axes(ax, "Share of cases that are positive" + STRETCHED * stretched, "Predictions that are right")
+    style.label_axes(ax, noted("Share of cases that are positive", stretched), "Predictions that are right")
     style.legend(ax, entries)

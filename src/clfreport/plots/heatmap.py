@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from clfreport import wording
-from clfreport.arrays import Floats
+from clfreport.data import wording
+from clfreport.data.arrays import Floats
+from clfreport.plots import style
 from clfreport.plots.style import GREEN, INK, MUTED, RED
 
 if TYPE_CHECKING:
@@ -40,15 +41,17 @@ def _shade(ax: "Axes", counts: Floats, lines: float) -> Floats:
     ax.xaxis.tick_top()
     ax.xaxis.set_label_position("top")
     ax.tick_params(length=0, labelcolor=INK)
+    ax.set_xlabel("The model said", color=MUTED)
+    ax.set_ylabel("The truth", color=MUTED)
     return tints
 
 
-def _write(ax: "Axes", x: float, y: float, text: str, **style: Any) -> None:
-    ax.text(x, y, text, ha="center", va="center", **style)
+def _write(ax: "Axes", x: float, y: float, text: str, **look: Any) -> None:
+    ax.text(x, y, text, ha="center", va="center", **look)
 
 
-def binary_heatmap(ax: "Axes", counts: Floats, names: list[str], margins: list[tuple[str, str]]) -> None:
-    """The positive class comes first. `margins` are recall, specificity, precision and NPV as (name, value)."""
+def binary_heatmap(ax: "Axes", counts: Floats, names: list[str], margins: dict[str, str]) -> None:
+    """The positive class comes first. `margins` are recall, specificity, precision and NPV, by name."""
     tints = _shade(ax, counts, lines=3)
     for (row, column), count in np.ndenumerate(counts):
         colour = "white" if tints[row, column] > DARK else INK
@@ -57,21 +60,18 @@ def binary_heatmap(ax: "Axes", counts: Floats, names: list[str], margins: list[t
         _write(ax, column + 0.5, row + 0.32, wording.count(count), size=size, weight="bold", color=colour)
         _write(ax, column + 0.5, row + 0.58, plain, weight="bold", color=colour)
         _write(ax, column + 0.5, row + 0.75, technical, size=10, color=colour)
+    rotation = 90 if max(map(len, names)) > 2 else 0
     ax.set_xticks([0.5, 1.5], [wording.short(name, 19) for name in names])
-    ax.set_yticks(
-        [0.5, 1.5], [wording.short(name, 15) for name in names], rotation=90 * (max(map(len, names)) > 2), va="center"
-    )
-    ax.set_xlabel("The model said", color=MUTED)
-    ax.set_ylabel("The truth", color=MUTED)
+    ax.set_yticks([0.5, 1.5], [wording.short(name, 15) for name in names], rotation=rotation, va="center")
     places = ((2.3, 0.5), (2.3, 1.5), (0.5, 2.22), (1.5, 2.22))
-    for (x, y), (name, value) in zip(places, margins, strict=True):
+    for (x, y), (name, value) in zip(places, margins.items(), strict=True):
         _write(ax, x, y - 0.09, name, color=MUTED)
         _write(ax, x, y + 0.08, value, weight="bold", size=12 if len(value) < 8 else 10)
 
 
 def _brief(count: float) -> str:
-    scale, suffix = next((pair for pair in ((1e9, "B"), (1e6, "M"), (1e3, "k")) if count >= pair[0]), (1, ""))
-    return f"{count / scale:.{int(count < 9.95 * scale)}f}{suffix}" if suffix else wording.count(count)
+    scale, suffix = style.magnitude(count)
+    return f"{count / scale:.{1 if count < 9.95 * scale else 0}f}{suffix}" if suffix else wording.count(count)
 
 
 def class_heatmap(ax: "Axes", counts: Floats, rows: list[str], columns: list[str], upright: bool) -> None:
@@ -84,9 +84,7 @@ def class_heatmap(ax: "Axes", counts: Floats, rows: list[str], columns: list[str
             text = wording.count(count)
             text = text if len(text) <= max(3, room - 2) else _brief(count)
             colour = "white" if tints[row, column] > DARK else INK
-            _write(ax, column + 0.5, row + 0.52, text, size=size - (len(text) > room) * 1.5, color=colour)
-    labels: dict[str, Any] = {"size": 10 if len(columns) <= 14 else 9}
-    ax.set_xticks(np.arange(len(columns)) + 0.5, columns, rotation=90 if upright else 0, **labels)
-    ax.set_yticks(np.arange(len(rows)) + 0.5, rows, rotation=0, **labels)
-    ax.set_xlabel("The model said", color=MUTED)
-    ax.set_ylabel("The truth", color=MUTED)
+            _write(ax, column + 0.5, row + 0.52, text, size=size if len(text) <= room else size - 1.5, color=colour)
+    size = 10 if len(columns) <= 14 else 9
+    ax.set_xticks(np.arange(len(columns)) + 0.5, columns, rotation=90 if upright else 0, size=size)
+    ax.set_yticks(np.arange(len(rows)) + 0.5, rows, rotation=0, size=size)

@@ -1,14 +1,17 @@
 """Estimates with their intervals, side by side."""
 
+import math
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from clfreport.arrays import Floats
+from clfreport.data.arrays import Floats
 from clfreport.plots import style
+from clfreport.plots.style import Entry
 
 if TYPE_CHECKING:
+    from matplotlib.artist import Artist
     from matplotlib.axes import Axes
 
 
@@ -20,8 +23,8 @@ def _value_axis(ax: "Axes", which: str, is_share: bool) -> None:
     getattr(ax, f"set_{which}lim")(max(low, -0.01 * (high - low)), min(high, 1 + 0.01 * (high - low)))
 
 
-def _flag(ax: "Axes", x: Floats, y: Floats, weak: Collection[int], overall: object) -> None:
-    entries = [(overall, "All cases")] if overall else []
+def _flag(ax: "Axes", x: Floats, y: Floats, weak: Collection[int], overall: "Artist | None") -> None:
+    entries: list[Entry] = [(overall, "All cases")] if overall else []
     if weak:
         entries.append((style.dot(ax, x[list(weak)], y[list(weak)], style.RED, "D"), "Clearly weaker than the rest"))
     if entries:
@@ -41,7 +44,7 @@ def forest(
     rows, (value, low, high) = np.arange(len(names), dtype=float), estimates.T
     ax.hlines(rows, low, high, color=style.BLUE, linewidth=2)
     style.dot(ax, value, rows, style.BLUE).set_gid("values")
-    _flag(ax, value, rows, weak, overall is not None and ax.axvline(overall, **style.REFERENCE))
+    _flag(ax, value, rows, weak, None if overall is None else ax.axvline(overall, **style.REFERENCE))
     ax.set_yticks(rows, names, color=style.INK)
     ax.set_ylim(len(names) - 0.4, -0.6)
     _value_axis(ax, "x", is_share)
@@ -61,8 +64,8 @@ def trend(
     steps, (value, low, high) = np.arange(len(names), dtype=float), estimates.T
     ax.vlines(steps, low, high, color=style.BLUE, alpha=0.35, linewidth=2)
     ax.plot(steps, value, "o-", color=style.BLUE, ms=5, gid="values")
-    _flag(ax, steps, value, weak, overall is not None and ax.axhline(overall, **style.REFERENCE))
-    every = -(-len(names) // 8)
+    _flag(ax, steps, value, weak, None if overall is None else ax.axhline(overall, **style.REFERENCE))
+    every = math.ceil(len(names) / 8)
     ax.set_xticks(steps[::every], [name.removeprefix("Week of ") for name in names[::every]], rotation=35, ha="right")
     _value_axis(ax, "y", is_share)
     style.label_axes(ax, "", label)

@@ -7,7 +7,6 @@ import subprocess
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import Any
 
 _process: "subprocess.Popen[bytes] | None" = None
 
@@ -29,15 +28,15 @@ def start() -> None:
 
 def stop() -> None:
     global _process
-    if process := _process:
-        _process = None
+    process, _process = _process, None
+    if process:
         process.kill()
         with suppress(OSError):
             process.communicate()
 
 
 @contextmanager
-def painting(jobs: Sequence[Any]) -> Iterator[list[str]]:
+def painting(jobs: Sequence[object]) -> Iterator[list[str]]:
     """Have `make_figure` run on each job's arguments meanwhile. The list then holds the SVGs, or stays empty."""
     drawn: list[str] = []
     process = _process if jobs else None

@@ -1,6 +1,7 @@
 """The look of every figure, applied only while it is drawn or saved."""
 
 import io
+import math
 import re
 import textwrap
 import warnings
@@ -9,18 +10,23 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from clfreport import wording
+from clfreport.data import wording
+from clfreport.data.arrays import Floats
 
 if TYPE_CHECKING:
+    from matplotlib.artist import Artist
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
+    from matplotlib.lines import Line2D
 
+Entry = tuple["Artist", str]  # of a legend
 INK, MUTED, FAINT, GRID = "#1c2430", "#566070", "#98a1ae", "#e8ebef"
 BLUE, GREEN, RED, AMBER = "#1f5fa8", "#0d8071", "#c63d1f", "#b87400"
 # Okabe and Ito's colours, told apart by dashes too.
 COLOURS = (BLUE, "#d55e00", "#009e73", "#cc79a7", "#c99700", "#3a3f47", "#56b4e9", "#7b4ea3")
-DASHES: tuple[Any, ...] = ("-", (0, (5, 1.5)), (0, (1.2, 1.2)), (0, (6, 1.5, 1.2, 1.5)))
+DASHES: tuple[object, ...] = ("-", (0, (5, 1.5)), (0, (1.2, 1.2)), (0, (6, 1.5, 1.2, 1.5)))
 REFERENCE: dict[str, Any] = {"color": FAINT, "linewidth": 1.1, "linestyle": (0, (4, 3))}
 WIDTH, TITLE_CHARACTERS, LEGEND_ROW = 5.2, 51, 0.21
 
@@ -73,7 +79,7 @@ def make_figure(title: str, layout: Layout, draw: Callable[["Axes"], object]) ->
     from matplotlib.figure import Figure
 
     lines = textwrap.wrap(wording.short(title, 200), TITLE_CHARACTERS)
-    bottom = layout.bottom + LEGEND_ROW * layout.legend_rows + 0.08 * bool(layout.legend_rows)
+    bottom = layout.bottom + LEGEND_ROW * layout.legend_rows + (0.08 if layout.legend_rows else 0)
     above = layout.top + 0.2 * len(lines) + 0.14
     height = bottom + layout.height + above
     with styled():
@@ -96,11 +102,15 @@ def to_svg(figure: "Figure") -> str:
     return re.sub(r">\s*\n\s*<", "><", svg)
 
 
+def legend_rows(entries: int, columns: int = 2) -> int:
+    return math.ceil(entries / columns)
+
+
 def series(position: int) -> dict[str, Any]:
     return {"color": COLOURS[position % len(COLOURS)], "linestyle": DASHES[position % len(DASHES)]}
 
 
-def legend(ax: "Axes", entries: list[tuple[Any, str]], columns: int = 2, **more: Any) -> None:
+def legend(ax: "Axes", entries: list[Entry], columns: int = 2, **more: Any) -> None:
     """Under the plot. Labels are passed outright, or matplotlib would drop those that start with _."""
     figure: Any = ax.figure
     options = {"frameon": False, "fontsize": 10, "borderaxespad": 0.2, "labelspacing": 0.42, "columnspacing": 1.2}
@@ -119,7 +129,7 @@ def label_axes(ax: "Axes", x: str, y: str) -> None:
     ax.yaxis.set_label_coords(-0.56 / (box.width * width), 0.5)
 
 
-def _root(values: Any) -> Any:
+def _root(values: Floats) -> Floats:
     return np.sign(values) * np.sqrt(np.abs(values))
 
 
@@ -142,10 +152,14 @@ def number_axis(ax: "Axes", which: str) -> None:
     ax.grid(True, axis=which)  # type: ignore[arg-type]
 
 
+def magnitude(value: float) -> tuple[float, str]:
+    return next(((scale, mark) for scale, mark in ((1e9, "B"), (1e6, "M"), (1e3, "k")) if value >= scale), (1, ""))
+
+
 def _compact(value: float) -> str:
-    scale, suffix = next((pair for pair in ((1e9, "B"), (1e6, "M"), (1e3, "k")) if abs(value) >= 2 * pair[0]), (1, ""))
+    scale, suffix = magnitude(abs(value) / 2)
     return f"{value / scale:z.6g}{suffix}".replace("-", "−")
 
 
-def dot(ax: "Axes", x: Any, y: Any, colour: str = INK, marker: str = "o", size: float = 8.5) -> Any:
+def dot(ax: "Axes", x: ArrayLike, y: ArrayLike, colour: str = INK, marker: str = "o", size: float = 8.5) -> "Line2D":
     return ax.plot(x, y, marker, color=colour, ms=size, mec="white", mew=1.2, zorder=5, clip_on=False)[0]

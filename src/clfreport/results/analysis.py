@@ -5,13 +5,16 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from typing import Generic, TypeVar, cast
 
-from clfreport.inputs.predictions import Predictions
-from clfreport.options import Options
-from clfreport.results.comparison import Comparison, compare_all, deciding_metric
-from clfreport.results.model import BinaryResult, ModelResult, MulticlassResult
-from clfreport.results.requirements import Outcome, Requirement
+from clfreport.data.options import Options
+from clfreport.data.predictions import Predictions
+from clfreport.results.comparison import Comparison, compare_all
+from clfreport.results.model import ModelResult, Task
+from clfreport.results.requirements import Outcome, parse_requirements
 from clfreport.results.segments import Breakdown, Weakness, break_down, find_weak
+
+Result = TypeVar("Result", bound=ModelResult)
 
 
 def _stamp(path: Path) -> tuple[int, int] | None:
@@ -26,21 +29,20 @@ def _sha256(path: Path) -> str:
     return digest.hexdigest()
 
 
-class Analysis:
-    def __init__(self, predictions: Predictions, options: Options, requirements: list[Requirement]) -> None:
-        self.predictions, self.options, self.log = predictions, options, predictions.log
-        self.classes, self.is_binary, self.n = predictions.classes, predictions.is_binary, predictions.n
-        kind = BinaryResult if self.is_binary else MulticlassResult
-        self.models: list[ModelResult] = [kind(model, self.classes, options) for model in predictions.models]
-        self.paths = [origin.path for origin in self.log.origins if origin.path]
+class Analysis(Generic[Result]):
+    def __init__(self, task: Task, predictions: Predictions, options: Options) -> None:
+        self.task, self.predictions, self.options = task, predictions, options
+        self.classes, self.n, self.remarks = predictions.target.classes, predictions.n, predictions.remarks
+        self.models = cast(list[Result], [task.result(task, m, self.classes, options) for m in predictions.models])
+        self.paths = [origin.path for origin in predictions.origins if origin.path]
         self._stamps = {path: _stamp(path) for path in self.paths}
-        self._requirements = requirements
-        self.outcomes = [Outcome(rule, m.name, rule.estimate(m)) for rule in requirements for m in self.models]
+        rules = parse_requirements(options.require)
+        self.outcomes = [Outcome(rule, model.name, rule.estimate(model)) for rule in rules for model in self.models]
 
     def alone(self, position: int) -> "Analysis":
         model = self.predictions.models[position]
-        analysis = Analysis(
-            replace(self.predictions, models=(model,), n=model.sample.n), self.options, self._requirements
+        analysis: Analysis = Analysis(
+            self.task, replace(self.predictions, models=(model,), n=model.sample.n), self.options
         )
         analysis._stamps = self._stamps
         return analysis
@@ -51,20 +53,20 @@ class Analysis:
 
     @property
     def rows_left_out(self) -> int:
-        return sum(self.log.left_out.values())
+        return sum(self.remarks.left_out.values())
 
     @cached_property
     def deciding_metric(self) -> str:
-        return deciding_metric(self.models)
+        return next(name for name in self.task.deciding if all(model.has(name) for model in self.models))
 
     @cached_property
-    def ranked(self) -> list[ModelResult]:
+    def ranked(self) -> list[Result]:
         if not self.has_several:
             return self.models
         return sorted(self.models, key=lambda model: -(model[self.deciding_metric].value or 0))
 
     @property
-    def leader(self) -> ModelResult:
+    def leader(self) -> Result:
         """The model that sections about one model describe."""
         return self.ranked[0]
 
@@ -88,8 +90,7 @@ class Analysis:
     def hashes(self) -> "Future[dict[Path, str]]":
         """SHA-256 of each file that is still as it was read. Computed in a thread, from the first time it is asked."""
         pool = ThreadPoolExecutor(1)
-        hashes = pool.submit(
-            lambda: {p: _sha256(p) for p, stamp in self._stamps.items() if stamp and stamp == _stamp(p)}
-        )
+        unchanged = [path for path, stamp in self._stamps.items() if stamp and stamp == _stamp(path)]
+        hashes = pool.submit(lambda: {path: _sha256(path) for path in unchanged})
         pool.shutdown(wait=False)
         return hashes

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from clfreport.errors import InputError, listed, quote, suggestion
-from clfreport.inputs.spelling import Matcher
-from clfreport.inputs.where import ORDERS
+from clfreport.data.errors import InputError, listed, quote, suggestion
+from clfreport.data.schema import ORDERS
+from clfreport.inputs.cells.spelling import Matcher
 from clfreport.results.model import ModelResult
 from clfreport.stats.estimate import Estimate
 from clfreport.stats.metrics import BINARY, MULTICLASS, PER_CLASS
@@ -28,7 +28,8 @@ class Requirement:
 
     @classmethod
     def parse(cls, text: str) -> "Requirement":
-        if not (found := _CONDITION.fullmatch(text)):
+        found = _CONDITION.fullmatch(text)
+        if not found:
             raise InputError(
                 f"The require option takes conditions such as recall>=0.8 or recall.low>=0.8, not {quote(text)}."
             )
@@ -46,7 +47,8 @@ class Requirement:
             raise InputError(f"The require option {quote(self.text)} does not fit this task. Use {listed(known, 30)}.")
         if self.of is None:
             return model[self.metric]
-        if (name := Matcher(model.classes)(self.of)) is None:
+        name = Matcher(model.classes)(self.of)
+        if name is None:
             raise InputError(f"The require option {quote(self.text)} names none of {listed(model.classes)}.")
         return model.per_class[model.classes.index(name)][self.metric]
 
@@ -59,8 +61,7 @@ class Outcome:
 
     @property
     def value(self) -> float | None:
-        value: float | None = getattr(self.estimate, self.requirement.part)
-        return value
+        return getattr(self.estimate, self.requirement.part)
 
     @property
     def passed(self) -> bool:

@@ -1,9 +1,10 @@
-"""The standard report's topics, in order."""
+"""Every topic, by the name that a task uses for it."""
 
-from typing import Any
+from dataclasses import replace
+from functools import partial
 
-from clfreport.page.parts import Content, Section
 from clfreport.results.analysis import Analysis
+from clfreport.results.model import Task
 from clfreport.sections import (
     comparison,
     confusion,
@@ -19,31 +20,39 @@ from clfreport.sections import (
     summary,
     thresholds,
 )
-from clfreport.sections.common import Topic
+from clfreport.sections.common import NotAsked, Topic
 
-_MODULES = (
-    summary,
-    comparison,
-    confusion,
-    metrics,
-    per_class,
-    roc,
-    f1,
-    probabilities,
-    thresholds,
-    gains,
-    prevalence,
-    segments,
-)
-_SUBJECTS: list[Topic] = [module.TOPIC for module in _MODULES]
-_METHODS = Topic("methods", "Methods and provenance", lambda analysis: methods.build(analysis, _SUBJECTS))
-TOPICS = {topic.key: topic for topic in (*_SUBJECTS, _METHODS)}
+TOPICS = {
+    "summary": summary.TOPIC,
+    "comparison": comparison.TOPIC,
+    "four_cells": confusion.FOUR_CELLS,
+    "class_grid": confusion.CLASS_GRID,
+    "metrics": metrics.TOPIC,
+    "class_metrics": metrics.WITH_AVERAGES,
+    "classes": per_class.TOPIC,
+    "roc": roc.TOPIC,
+    "class_roc": roc.BY_CLASS,
+    "f1": f1.TOPIC,
+    "class_f1": f1.BY_CLASS,
+    "probabilities": probabilities.TOPIC,
+    "thresholds": thresholds.TOPIC,
+    "gains": gains.TOPIC,
+    "prevalence": prevalence.TOPIC,
+    "segments": segments.TOPIC,
+}
 
 
-def make_section(key: str, analysis: Analysis, evaluation: Any) -> Section:
-    topic = TOPICS[key]
-    _ = analysis.hashes  # begun now, so that the last section need not wait
-    if lacking := topic.lacks(analysis):
-        content = Content(f"Skipped, because {lacking}.", [])
-        return Section(key, topic.title, content, str(lacking), not topic.always_listed, evaluation)
-    return Section(key, topic.title, topic.build(analysis), evaluation=evaluation)
+def topics_of(task: Task) -> dict[str, Topic]:
+    """The standard report's topics by key, in order."""
+    subjects = [TOPICS[name] for name in task.sections.split()]
+    last = Topic("methods", "Methods and provenance", partial(methods.build, topics=subjects))
+    return {topic.key: topic for topic in (*subjects, last)}
+
+
+def find_topic(key: str, task: Task) -> Topic:
+    """A topic of another task says that it does not apply."""
+
+    def refuse(_: Analysis) -> None:
+        raise NotAsked(task.other_sections)
+
+    return topics_of(task).get(key) or next(replace(t, needs=refuse) for t in TOPICS.values() if t.key == key)

@@ -1,17 +1,21 @@
 """What the topics share."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from clfreport import phrases, wording
-from clfreport.page.parts import Cell, Content, Table
-from clfreport.results.analysis import Analysis
-from clfreport.results.model import BinaryResult, ModelResult, MulticlassResult
+from clfreport.data import wording
+from clfreport.data.arrays import Floats
+from clfreport.data.options import ScoreKind
+from clfreport.plots.probability import ScoreAxis
+from clfreport.results.analysis import Analysis, Result
+from clfreport.results.model import ModelResult
+from clfreport.sections.parts import Cell, Content, Row, Table
 from clfreport.stats.estimate import Estimate, Undefined
-from clfreport.tally import Counts, Steps
+from clfreport.stats.steps import Steps
+from clfreport.stats.tally import Counts
+from clfreport.text import phrases
 
 MOST_CURVES = 8
 LEGEND_NAME = 18  # characters, in a legend of two columns
@@ -20,7 +24,7 @@ RARE = 0.1
 
 
 class NotAsked(Undefined):
-    """A topic that does not apply to this kind of report, so that its absence needs no explaining."""
+    """A topic that does not apply to this report, so that its absence needs no explaining."""
 
 
 @dataclass(frozen=True)
@@ -39,48 +43,26 @@ class Topic:
         return None
 
 
-def binary_leader(analysis: Analysis) -> BinaryResult:
-    if not isinstance(analysis.leader, BinaryResult):
-        raise NotAsked("it is for two classes; the positive option sets one class against the rest")
-    return analysis.leader
-
-
-def ranking_leader(analysis: Analysis) -> BinaryResult:
-    model = binary_leader(analysis)
-    _ = model["roc_auc"].parts
-    return model
-
-
-def by_task(
-    binary: Callable[[Analysis, BinaryResult], Content], many: Callable[[Analysis, MulticlassResult], Content]
-) -> Callable[[Analysis], Content]:
-    def build(analysis: Analysis) -> Content:
-        model: Any = analysis.leader
-        return binary(analysis, model) if analysis.is_binary else many(analysis, model)
-
-    return build
-
-
-def whose(analysis: Analysis, model: ModelResult | None = None) -> str:
-    """With several models, says which one a section describes."""
-    return f"{(model or analysis.leader).name}: " if analysis.has_several else ""
+def needs_ranking(analysis: Analysis) -> object:
+    return analysis.leader[analysis.task.auc].parts
 
 
 def is_rare(model: ModelResult) -> bool:
-    counts = model.probability_task.counts
-    return isinstance(model, BinaryResult) and bool(counts.positives < RARE * counts.total)
+    counts = model.evidence.two_class.counts
+    return bool(counts.positives < RARE * counts.total)
 
 
-def curve_counts(steps: Steps, most: int = CURVE_POINTS) -> tuple[Any, Counts]:
+def curve_counts(steps: Steps, most: int = CURVE_POINTS) -> tuple[Floats, Counts[Floats]]:
     """Thresholds and counts along the ROC curve, from flagging nothing to everything, thinned for drawing."""
     kept = steps.thinned(most)
     tp, fp, at = steps.tp[kept], steps.fp[kept], steps.threshold[kept]
-    before = np.where(kept > 0, steps.tp[kept - 1], 0), fp - steps.tied[kept], np.nextafter(at, np.inf)
-    ends = (0, steps.positives), (0, steps.negatives), (np.inf, -np.inf)
-    tp, fp, at = (
-        np.concatenate([[first], np.column_stack(pair).ravel(), [last]])
-        for pair, (first, last) in zip(zip(before, (tp, fp, at), strict=True), ends, strict=True)
-    )
+
+    def path(first: float, before: Floats, after: Floats, last: float) -> Floats:
+        return np.concatenate([[first], np.column_stack([before, after]).ravel(), [last]])
+
+    tp = path(0, np.where(kept > 0, steps.tp[kept - 1], 0), tp, steps.positives)
+    fp = path(0, fp - steps.tied[kept], fp, steps.negatives)
+    at = path(np.inf, np.nextafter(at, np.inf), at, -np.inf)
     return at, Counts(tp, fp, steps.positives - tp, steps.negatives - fp)
 
 
@@ -95,7 +77,7 @@ def metric_cell(model: ModelResult, name: str, tone: str = "") -> Cell:
 
 
 def metric_table(caption: str, model: ModelResult, names: Iterable[str]) -> Table:
-    rows: list[list[str | Cell]] = []
+    rows: list[Row] = []
     for name in names:
         metric, estimate = model.metrics[name], model[name]
         meaning = metric.meaning + (f" Undefined here: {estimate.reason}." if estimate.value is None else "")
@@ -130,15 +112,21 @@ def short_names(names: Iterable[str], most: int) -> list[str]:
     return [f"{wording.short(name, most - 3)} {position}" for position, name in enumerate(shown, 1)]
 
 
-def legend_rows(entries: int, columns: int = 2) -> int:
-    return -(-entries // columns)
-
-
-def drawn(analysis: Analysis, usable: Callable[[ModelResult], object]) -> list[ModelResult]:
+def drawn(analysis: Analysis[Result], usable: Callable[[Result], bool] = lambda _: True) -> list[Result]:
     """The models that share a figure, best first."""
     return [model for model in analysis.ranked if usable(model)][:MOST_CURVES]
 
 
-def left_off(analysis: Analysis, models: list[ModelResult]) -> list[str]:
+def legend_labels(models: Sequence[ModelResult], metric: str) -> list[str]:
+    names = short_names((model.name for model in models), LEGEND_NAME)
+    return [f"{name} ({phrases.metric(model, metric)})" for name, model in zip(names, models, strict=True)]
+
+
+def left_off(analysis: Analysis, models: Sequence[ModelResult]) -> list[str]:
     others = [wording.named(model.name) for model in analysis.ranked if model not in models]
     return [f"Not drawn, for lack of room or of suitable scores: {wording.joined(others)}."] if others else []
+
+
+def score_axis(model: ModelResult) -> ScoreAxis:
+    is_probability = model.evidence.two_class.scores.kind is ScoreKind.PROBABILITY
+    return ScoreAxis(is_probability, stretched=is_probability and is_rare(model))

@@ -4,18 +4,17 @@ from functools import partial
 
 import numpy as np
 
-from clfreport import phrases, wording
-from clfreport.page.parts import Beside, Cell, Chart, Content, Fold, Part, Point, Table
+from clfreport.data import wording
 from clfreport.plots import intervals
 from clfreport.plots.style import Layout
 from clfreport.results.analysis import Analysis
 from clfreport.results.comparison import Comparison
-from clfreport.results.model import BinaryResult, ModelResult
+from clfreport.results.model import ModelResult
 from clfreport.sections import common
+from clfreport.sections.parts import Beside, Cell, Chart, Content, Fold, Part, Point, Row, Table
 from clfreport.stats.intervals import combine
+from clfreport.text import numbers, phrases
 
-BINARY_COLUMNS = ("roc_auc", "recall", "precision", "f1", "balanced_accuracy", "brier")
-MULTICLASS_COLUMNS = ("accuracy", "balanced_accuracy", "f1_macro", "roc_auc_macro", "brier")
 EVERY_PAIR_UP_TO = 6
 
 
@@ -25,10 +24,7 @@ def _needs(analysis: Analysis) -> None:
 
 
 def _leaderboard(analysis: Analysis, names: list[str]) -> Table:
-    def title(model: ModelResult) -> Cell:
-        return Cell(model.name, phrases.threshold(model) if isinstance(model, BinaryResult) else "")
-
-    rows = [[title(model), *(common.metric_cell(model, name) for name in names)] for model in analysis.ranked]
+    rows = [[Cell(m.name, phrases.threshold(m)), *(common.metric_cell(m, n) for n in names)] for m in analysis.ranked]
     caption = f"Leaderboard, with {phrases.level(analysis.leader)} intervals"
     return Table(caption, ["Model", *(analysis.leader.metrics[name].label for name in names)], rows)
 
@@ -39,10 +35,9 @@ def _difference(pair: Comparison, first: ModelResult, name: str) -> Cell:
         return Cell(phrases.UNDEFINED, tone="faint")
     estimate = found.estimate if pair.a is first or found.estimate.low is None else combine([(-1, found.estimate)])
     tone = ("good" if pair.leader(name) is first else "bad") if pair.is_clear(name) else ""
-    value = phrases.value(estimate, is_share, signed=True) + " pts" * is_share
-    return Cell(
-        value, f"{phrases.interval(estimate, is_share, signed=True)}\np {wording.p_value(found.p_adjusted)}", tone
-    )
+    value = phrases.value(estimate, is_share, signed=True) + (" pts" if is_share else "")
+    limits = phrases.interval(estimate, is_share, signed=True)
+    return Cell(value, f"{limits}\np {numbers.p_value(found.p_adjusted)}", tone)
 
 
 def _pairs(analysis: Analysis) -> list[tuple[ModelResult, ModelResult]]:
@@ -51,7 +46,7 @@ def _pairs(analysis: Analysis) -> list[tuple[ModelResult, ModelResult]]:
 
 
 def _differences(analysis: Analysis, names: list[str]) -> list[Part]:
-    rows: list[list[str | Cell]] = [
+    rows: list[Row] = [
         [Cell(a.name, f"minus {b.name}"), *(_difference(analysis.comparison(a, b), a, name) for name in names)]
         for a, b in _pairs(analysis)
     ]
@@ -66,8 +61,9 @@ def _differences(analysis: Analysis, names: list[str]) -> list[Part]:
 def _disagreements(analysis: Analysis) -> list[Part]:
     rows = []
     for a, b in _pairs(analysis):
-        if split := (pair := analysis.comparison(a, b)).disagreement:
-            right = split[:2] if pair.a is a else split[1::-1]
+        pair = analysis.comparison(a, b)
+        if split := pair.disagreement:
+            right = (split.only_a, split.only_b) if pair.a is a else (split.only_b, split.only_a)
             rows.append([f"{a.name} and {b.name}", *map(wording.count, (sum(split), *right))])
     header = ["Pair", "They disagree on", "First is right", "Second is right"]
     return [Fold("Who is right where they disagree", [Table("", header, rows, wordy=True)])] if rows else []
@@ -76,8 +72,8 @@ def _disagreements(analysis: Analysis) -> list[Part]:
 def build(analysis: Analysis) -> Content:
     best, deciding = analysis.leader, analysis.deciding_metric
     metric = best.metrics[deciding]
-    offered = dict.fromkeys([deciding, *(BINARY_COLUMNS if analysis.is_binary else MULTICLASS_COLUMNS)])
-    names = [name for name in offered if any(model[name].value is not None for model in analysis.models)]
+    offered = dict.fromkeys([deciding, *analysis.task.leaderboard])
+    names = [name for name in offered if any(model.has(name) for model in analysis.models)]
     labels = common.short_names((model.name for model in analysis.ranked), 22)
     runner_up = analysis.comparison(best, analysis.ranked[1])
     gap = _difference(runner_up, best, deciding)
@@ -94,15 +90,11 @@ def build(analysis: Analysis) -> Content:
         ),
         Layout(height=0.4 + 0.32 * len(labels), left=0.2 + 0.085 * max(map(len, labels))),
     )
-    points: list[Part] = [
-        Point(
-            "How they were compared",
-            f"{analysis.log.pairing} The verdict comes from a test of the difference, since overlapping intervals are"
-            " not a test.",
-        ),
-        Point(
-            "The rest of this report", f"A section about one model describes the leader, {wording.named(best.name)}."
-        ),
+    tested = "The verdict comes from a test of the difference, since overlapping intervals are not a test."
+    rest = f"A section about one model describes the leader, {wording.named(best.name)}."
+    points = [
+        Point("How they were compared", f"{analysis.predictions.pairing} {tested}"),
+        Point("The rest of this report", rest),
     ]
     parts = [
         Beside(chart, points),

@@ -1,18 +1,22 @@
 """The confusion matrix, read both ways."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from clfreport import phrases, wording
-from clfreport.arrays import Ints
-from clfreport.page.parts import Beside, Chart, Content, Part, Point, Table
+from clfreport.data.arrays import Ints
+from clfreport.data.wording import count, counted
 from clfreport.plots import heatmap
 from clfreport.plots.style import WIDTH, Layout
 from clfreport.results.analysis import Analysis
-from clfreport.results.model import BinaryResult, ModelResult, MulticlassResult
-from clfreport.sections.common import Topic, by_task, short_names, whose
-from clfreport.wording import count, counted
+from clfreport.results.binary import BinaryResult
+from clfreport.results.model import ModelResult
+from clfreport.results.multiclass import MulticlassResult
+from clfreport.sections.common import Topic, short_names
+from clfreport.sections.parts import Beside, Chart, Content, Part, Point, Table
+from clfreport.text import numbers, phrases
+from clfreport.text.phrases import whose
 
 MOST_CLASSES, MOST_CONFUSED, LISTED_CONFUSIONS = 20, 12, 8
 SHADING = "Green cells are right and red cells wrong. The shade is the share of the row, so a rare class still shows."
@@ -25,16 +29,15 @@ def _cells(model: ModelResult) -> dict[str, object]:
 
 def _reading(model: BinaryResult, metric: str, sentence: str) -> str:
     label = phrases.metric_name(model, metric)
-    if model[metric].value is None:
+    if not model.has(metric):
         return f"{model.metrics[metric].label} is undefined: {model[metric].reason}."
-    return sentence.format(f"{phrases.metric(model, metric)}", f"({label})")
+    return sentence.format(phrases.metric(model, metric), f"({label})")
 
 
-def _binary(analysis: Analysis, model: BinaryResult) -> Content:
+def _four_cells(analysis: Analysis[BinaryResult]) -> Content:
+    model = analysis.leader
     c, names = model.counts, list(reversed(model.classes))
-    margins = [
-        (model.metrics[m].label, phrases.metric(model, m)) for m in ("recall", "specificity", "precision", "npv")
-    ]
+    margins = {model.metrics[m].label: phrases.metric(model, m) for m in ("recall", "specificity", "precision", "npv")}
     chart = Chart(
         f"{counted(c.fn, 'miss', 'misses')} and {counted(c.fp, 'false alarm')} in {counted(c.total, 'case')}",
         f"A two-by-two heatmap: {count(c.tp)} true positives, {count(c.fn)} false negatives, "
@@ -66,19 +69,20 @@ def _shown_classes(model: MulticlassResult) -> Ints:
     present = np.flatnonzero(counts.positives + counts.fp)
     if len(present) <= MOST_CLASSES:
         return present
-    confused = (code for pair in model.confusions[: 20 * MOST_CONFUSED] for code in pair[:2])
+    confused = (code for one in model.confusions[: 20 * MOST_CONFUSED] for code in (one.actual, one.predicted))
     candidates = dict.fromkeys([*confused, *model.weakest])
     return np.sort(list(candidates)[:MOST_CONFUSED])
 
 
-def _multiclass(analysis: Analysis, model: MulticlassResult) -> Content:
+def _class_grid(analysis: Analysis[MulticlassResult]) -> Content:
+    model = analysis.leader
     counts, shown = model.evidence.counts, _shown_classes(model)
     hidden = np.count_nonzero(counts.positives + counts.fp) - len(shown)
-    matrix = model.confusion.matrix(shown)[:, : len(shown) + bool(hidden)]
     rows = short_names((model.classes[code] for code in shown), 16)
-    columns = rows + ["(others)"] * bool(hidden)
-    room = [0.083 * max(map(len, names)) + 0.45 for names in (rows, columns)]
-    upright = room[1] - 0.45 > (WIDTH - room[0]) / len(columns) - 0.03
+    columns = [*rows, "(others)"] if hidden else rows
+    matrix = model.confusion.matrix(shown)[:, : len(columns)]
+    left, top = (0.083 * max(map(len, names)) + 0.45 for names in (rows, columns))
+    upright = top - 0.45 > (WIDTH - left) / len(columns) - 0.03
     errors = counts.fn.sum()
     title = "No case is misclassified"
     if errors:
@@ -89,22 +93,14 @@ def _multiclass(analysis: Analysis, model: MulticlassResult) -> Content:
         title,
         f"A heatmap of true class by predicted class, for {len(shown)} classes.",
         partial(heatmap.class_heatmap, counts=matrix, rows=rows, columns=columns, upright=upright),
-        Layout(min(0.95 * len(rows), max(3.4, 0.2 * len(rows))), room[0], 0.08, 0.1, room[1] if upright else 0.5),
+        Layout(min(0.95 * len(rows), max(3.4, 0.2 * len(rows))), left, 0.08, 0.1, top if upright else 0.5),
     )
-    parts: list[Part] = [
-        Point(
-            "How to read it",
-            "Along a row is what became of a class’s cases; down a column, what a prediction turned out to be."
-            f" {SHADING}",
-        )
-    ]
+    how = "Along a row is what became of a class’s cases; down a column, what a prediction turned out to be."
+    parts = [Point("How to read it", f"{how} {SHADING}")]
     if hidden:
-        left = errors - (matrix.sum() - np.trace(matrix))
-        text = (
-            f"These are the {len(shown)} most confused classes. The other {hidden:,} have no row, and account for"
-            f" {counted(left, 'error')}."
-        )
-        parts.append(Point("What is left out", text))
+        unseen = counted(errors - (matrix.sum() - np.trace(matrix)), "error")
+        text = f"These are the {len(shown)} most confused classes. The other {hidden:,} have no row, and account for"
+        parts.append(Point("What is left out", f"{text} {unseen}."))
     lead = f"{whose(analysis)}Every case falls in one cell, by its true class and the class that the model gave it."
     ranked = [_commonest(model)] if errors else []
     has_room = max(map(len, model.classes)) <= 12 and not hidden
@@ -113,17 +109,14 @@ def _multiclass(analysis: Analysis, model: MulticlassResult) -> Content:
 
 
 def _commonest(model: MulticlassResult) -> Table:
-    names, totals = model.classes, model.evidence.counts.positives
+    names, totals = [phrases.class_name(name, 60) for name in model.classes], model.evidence.counts.positives
     rows = [
-        [
-            f"{phrases.class_name(names[actual], 60)} for {phrases.class_name(names[predicted], 60)}",
-            count(n),
-            wording.rate(n / totals[actual]),
-        ]
+        [f"{names[actual]} for {names[predicted]}", count(n), numbers.rate(n / totals[actual])]
         for actual, predicted, n in model.confusions[:LISTED_CONFUSIONS]
     ]
     caption = f"The commonest errors: {len(rows)} of {counted(len(model.confusions), 'kind')}"
     return Table(caption, ["It took", "Cases", "Share of the class"], rows)
 
 
-TOPIC = Topic("confusion", "Confusion matrix", by_task(_binary, _multiclass))
+FOUR_CELLS = Topic("confusion", "Confusion matrix", _four_cells)
+CLASS_GRID = replace(FOUR_CELLS, build=_class_grid)

@@ -4,16 +4,18 @@ from functools import partial
 
 import numpy as np
 
-from clfreport import phrases, wording
-from clfreport.page.parts import Beside, Chart, Content, Fold, Part, Point, Table
+from clfreport.data.options import ScoreKind
 from clfreport.plots import decision
 from clfreport.plots.style import Layout
 from clfreport.results.analysis import Analysis
-from clfreport.results.model import BinaryResult
+from clfreport.results.binary import BinaryResult
 from clfreport.sections import common
+from clfreport.sections.parts import Beside, Chart, Content, Fold, Part, Point, Table
 from clfreport.stats.decisions import FLAGGED, PREVALENCE, RECALL, net_benefit_of
 from clfreport.stats.intervals import logit
-from clfreport.tally import Counts
+from clfreport.stats.tally import Counts
+from clfreport.text import numbers, phrases
+from clfreport.text.phrases import whose
 
 TOPS = np.array([0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5])
 RISKS = np.concatenate([np.arange(1, 10) / 1000, np.arange(1, 96) / 100])
@@ -21,17 +23,15 @@ RISKS = np.concatenate([np.arange(1, 10) / 1000, np.arange(1, 96) / 100])
 
 def _decision_curve(model: BinaryResult) -> Beside:
     tally, c = model.evidence.scores, model.counts
-    own = net_benefit_of(tally.counts(logit(RISKS) if tally.kind == "logit" else RISKS), RISKS)
-    flag_all = net_benefit_of(Counts(c.positives, c.negatives, 0, 0), RISKS)
+    own = net_benefit_of(tally.counts(logit(RISKS) if tally.kind is ScoreKind.LOGIT else RISKS), RISKS)
+    flag_all = net_benefit_of(Counts(c.positives, c.negatives, 0, 0).at(...), RISKS)
     prevalence = float(PREVALENCE.of(c))
     ahead = np.flatnonzero(own > np.maximum(flag_all, 0) + 0.01 * prevalence)
     longest = max(np.split(ahead, np.flatnonzero(np.diff(ahead) > 1) + 1), key=len)
     title = "At no level of risk does it beat flagging everything or nothing"
     if len(longest):
-        title = (
-            f"It beats flagging everything or nothing at risks from {wording.rate(RISKS[longest[0]])} to"
-            f" {wording.rate(RISKS[longest[-1]])}"
-        )
+        lowest, highest = map(numbers.rate, RISKS[longest[[0, -1]]])
+        title = f"It beats flagging everything or nothing at risks from {lowest} to {highest}"
     chart = Chart(
         title,
         "Decision curve: net benefit of the model, of flagging everything and of flagging nothing, against the risk"
@@ -46,39 +46,28 @@ def _decision_curve(model: BinaryResult) -> Beside:
     return Beside(chart, [Point("How to read it", text)])
 
 
-def build(analysis: Analysis) -> Content:
-    model = common.ranking_leader(analysis)
+def build(analysis: Analysis[BinaryResult]) -> Content:
+    model = analysis.leader
     steps, prevalence = model.evidence.steps, float(PREVALENCE.of(model.counts))
     found = steps.caught_in_top(TOPS)
     at = min(int(TOPS.searchsorted(max(0.05, prevalence))), len(TOPS) - 1)
-    counts = common.curve_counts(steps, 150)[1]
-    top, share, lift = f"{TOPS[at]:.0%}", wording.rate(found[at]), found / TOPS
+    _, counts = common.curve_counts(steps, 150)
+    top, share, lift = f"{TOPS[at]:.0%}", numbers.rate(found[at]), found / TOPS
+    times = [f"{factor:.1f}" if factor < 10 else f"{factor:.0f}" for factor in lift]
+    reviewed, caught = FLAGGED.of(counts), RECALL.of(counts)
     chart = Chart(
-        f"The top {top} holds {lift[at]:.{int(lift[at] < 10)}f} times its share of the positives",
+        f"The top {top} holds {times[at]} times its share of the positives",
         f"Gains curve: positives found against cases reviewed. The top {top} holds {share} of them.",
-        partial(
-            decision.gains,
-            reviewed=FLAGGED.of(counts),
-            caught=RECALL.of(counts),
-            prevalence=prevalence,
-            point=(TOPS[at], found[at]),
-        ),
+        partial(decision.gains, reviewed=reviewed, caught=caught, prevalence=prevalence, point=(TOPS[at], found[at])),
         Layout(height=2.7, legend_rows=2),
     )
-    rows = [
-        [f"Top {t:.0%}", wording.rate(f), f"{times:.{int(times < 10)}f}×"]
-        for t, f, times in zip(TOPS, found, lift, strict=True)
-    ]
-    table = Table(
-        "If there is time to review only some cases", ["Reviewed", "Positives found", "Lift over random"], rows
-    )
-    parts: list[Part] = [Beside(chart, [table])]
-    if model.model.kind != "ranking":
+    rows = [[f"Top {t:.0%}", numbers.rate(f), f"{factor}×"] for t, f, factor in zip(TOPS, found, times, strict=True)]
+    header = ["Reviewed", "Positives found", "Lift over random"]
+    parts: list[Part] = [Beside(chart, [Table("If there is time to review only some cases", header, rows)])]
+    if model.model.kind is not ScoreKind.RANKING:
         parts.append(Fold("Is acting on it worthwhile? The decision curve", [_decision_curve(model)]))
-    lead = (
-        f"{common.whose(analysis)}The top {top} of cases by score holds {share} of the {phrases.positive(model)} cases."
-    )
+    lead = f"{whose(analysis)}The top {top} of cases by score holds {share} of the {phrases.positive(model)} cases."
     return Content(lead, parts, lambda: {"reviewed": TOPS, "found": found, "lift": lift})
 
 
-TOPIC = common.Topic("gains", "What does it gain?", build, common.ranking_leader)
+TOPIC = common.Topic("gains", "What does it gain?", build, common.needs_ranking)

@@ -10,12 +10,13 @@ from pathlib import Path
 from latex2mathml.converter import convert
 from markupsafe import Markup
 
-from clfreport import phrases, wording
-from clfreport.page.parts import Content, Fold, Part, Table
+from clfreport.data import wording
+from clfreport.data.options import ScoreKind
+from clfreport.data.version import __version__
 from clfreport.results.analysis import Analysis
-from clfreport.results.model import BinaryResult
 from clfreport.sections.common import NotAsked, Topic
-from clfreport.version import __version__
+from clfreport.sections.parts import Content, Fold, Part, Table
+from clfreport.text import phrases
 
 SYMBOLS = (
     "TP, FP, FN and TN are the cells of the confusion matrix; P and N the positives and negatives; n the cases; "
@@ -35,15 +36,17 @@ def _today() -> str:
 
 
 def _provenance(analysis: Analysis) -> Iterator[tuple[str, str]]:
-    for origin in analysis.log.origins:
+    for origin in analysis.predictions.origins:
         digest = origin.path and analysis.hashes.result().get(origin.path)
         yield "Data", origin.name + (f", SHA-256 {digest}" if digest else "")
-    yield from analysis.log.columns.items()
+    for part in ("truth", "id", "count", "weight"):
+        if names := phrases.columns(analysis, part):
+            yield part.title(), names
     for model in analysis.models:
         for part, column in model.model.columns.items():
             yield (f"{part} of {model.name}" if analysis.has_several else part), column
     given = analysis.options.given()
-    given |= {"truth_path": Path(given["truth_path"]).name} if "truth_path" in given else {}
+    given |= {"truth_path": Path(str(given["truth_path"])).name} if "truth_path" in given else {}
     texts = {name: ", ".join(value) if isinstance(value, tuple) else str(value) for name, value in given.items()}
     options = [f"{name} = {wording.short(text, 300)}" for name, text in texts.items()]
     yield "Options", "; ".join(options) or "the defaults"
@@ -52,11 +55,12 @@ def _provenance(analysis: Analysis) -> Iterator[tuple[str, str]]:
 
 def _skipped(analysis: Analysis, topics: Sequence[Topic]) -> Iterator[tuple[str, str]]:
     for topic in topics:
-        if (lacking := topic.lacks(analysis)) and not isinstance(lacking, NotAsked):
+        lacking = topic.lacks(analysis)
+        if lacking and not isinstance(lacking, NotAsked):
             yield topic.title, wording.sentence(str(lacking))
-    if analysis.leader.model.kind == "ranking" and analysis.is_binary:
+    if analysis.leader.model.kind is ScoreKind.RANKING and any(topic.key == "gains" for topic in topics):
         yield "The decision curve", "It needs probabilities."
-    for what, why in analysis.log.skipped.items():
+    for what, why in analysis.remarks.skipped.items():
         yield what, wording.sentence(why)
 
 
@@ -66,25 +70,22 @@ def build(analysis: Analysis, topics: Sequence[Topic]) -> Content:
         f"Intervals are {phrases.level(model)} confidence intervals. They assume that the cases are independent, "
         "were not used in training, and are like those that the model will meet."
     )
-    notes = ["With weights, the intervals use the effective sample size."] * bool(analysis.options.weight)
-    bounds = [m.auc_error_bound for m in analysis.models if isinstance(m, BinaryResult)]
+    notes = ["With weights, the intervals use the effective sample size."] if analysis.options.weight else []
     if any(m.model.binned is not None and m.model.binned.any() for m in analysis.models):
-        bound = max(filter(None, bounds), default=0)
+        bound = max(m.auc_error_bound or 0 for m in analysis.models)
         notes.append(
             "The rows were too many to hold, so their scores were binned. The counts at the threshold in use are exact"
             + (f", and the AUC is within {bound * 1.05:.1e} of its exact value." if bound else ".")
         )
     skipped = list(_skipped(analysis, topics))
     formulas = [
-        [m.label, _mathml(m.formula), m.method] for name, m in model.metrics.items() if model[name].value is not None
+        [m.label, _mathml(m.formula), m.statistic.method] for name, m in model.metrics.items() if model.has(name)
     ]
+    header = ["Metric", "Formula", "Interval"]
     parts: list[Part] = [
         *notes,
         Table("Where the numbers come from", ["Part", "Source"], provenance, prose=True),
         *([Table("What was skipped", ["Part", "Why"], skipped, prose=True)] if skipped else []),
-        Fold(
-            "Formulas and interval methods",
-            [Table("", ["Metric", "Formula", "Interval"], formulas, prose=True), SYMBOLS],
-        ),
+        Fold("Formulas and interval methods", [Table("", header, formulas, prose=True), SYMBOLS]),
     ]
     return Content(lead, parts, lambda: [{"part": part, "source": source} for part, source in provenance])

@@ -1,24 +1,20 @@
 """Each class against the rest."""
 
-from clfreport import phrases, wording
-from clfreport.page.parts import Cell, Content, Fold, Part, Table
+from clfreport.data import wording
 from clfreport.results.analysis import Analysis
-from clfreport.results.model import MulticlassResult
-from clfreport.sections.common import NotAsked, Topic, estimate_cell, record, whose
+from clfreport.results.multiclass import MulticlassResult
+from clfreport.sections.common import Topic, estimate_cell, record
+from clfreport.sections.parts import Content, Fold, Part, Row, Table
 from clfreport.stats.metrics import PER_CLASS
+from clfreport.text import phrases
+from clfreport.text.phrases import whose
 
 SHOWN, LISTED = 12, 1_000
 
 
-def _leader(analysis: Analysis) -> MulticlassResult:
-    if not isinstance(analysis.leader, MulticlassResult):
-        raise NotAsked("there are only two classes")
-    return analysis.leader
-
-
 def _table(caption: str, model: MulticlassResult, codes: list[int]) -> Table:
     names = [name for name in PER_CLASS if any(one[name].value is not None for one in model.per_class)]
-    rows: list[list[str | Cell]] = [
+    rows: list[Row] = [
         [
             model.classes[code],
             wording.count(model.evidence.counts.positives[code]),
@@ -29,8 +25,8 @@ def _table(caption: str, model: MulticlassResult, codes: list[int]) -> Table:
     return Table(caption, ["Class", "Cases", *(PER_CLASS[name].label for name in names)], rows)
 
 
-def build(analysis: Analysis) -> Content:
-    model = _leader(analysis)
+def build(analysis: Analysis[MulticlassResult]) -> Content:
+    model = analysis.leader
     every = list(range(len(model.classes)))
     least, most = (phrases.value(model.per_class[model.weakest[end]]["recall"]) for end in (0, -1))
     lead = f"It finds {least} of the cases of every class."
@@ -41,23 +37,17 @@ def build(analysis: Analysis) -> Content:
     parts: list[Part] = [_table(f"Each class against the rest, {interval}", model, every)]
     if len(every) > 2 * SHOWN:
         listed = every if len(every) <= LISTED else sorted(model.weakest[:LISTED])
-        summary = (
-            f"All {len(every):,} classes"
-            if listed is every
-            else f"The weakest {len(listed):,} of {len(every):,} classes"
-        )
+        which = "All" if listed is every else f"The weakest {len(listed):,} of"
         parts = [
             _table(f"The {SHOWN} classes with the lowest recall, {interval}", model, model.weakest[:SHOWN]),
-            Fold(summary, [_table("", model, listed)]),
+            Fold(f"{which} {len(every):,} classes", [_table("", model, listed)]),
         ]
 
     def records() -> list[dict[str, object]]:
         pairs = zip(model.classes, model.per_class, strict=True)
-        return [
-            record(value, **{"class": name, "metric": metric}) for name, one in pairs for metric, value in one.items()
-        ]
+        return [record(one[metric], **{"class": name, "metric": metric}) for name, one in pairs for metric in one]
 
     return Content(whose(analysis) + lead, parts, records)
 
 
-TOPIC = Topic("classes", "Class by class", build, _leader)
+TOPIC = Topic("classes", "Class by class", build)

@@ -4,56 +4,48 @@ from functools import partial
 
 import numpy as np
 
-from clfreport import phrases, wording
-from clfreport.page.parts import Beside, Cell, Chart, Content, Point, Table
 from clfreport.plots import decision
 from clfreport.plots.style import Layout
 from clfreport.results.analysis import Analysis
-from clfreport.results.model import BinaryResult
+from clfreport.results.binary import BinaryResult
 from clfreport.sections import common
+from clfreport.sections.parts import Beside, Cell, Chart, Content, Point, Row, Table
 from clfreport.stats.decisions import NPV, PRECISION, PREVALENCE, at_prevalence
+from clfreport.text import numbers, phrases
+from clfreport.text.phrases import whose
 
 PREVALENCES = np.linspace(0.005, 0.9995, 100) ** 2
 
 
-def _leader(analysis: Analysis) -> BinaryResult:
-    model = common.binary_leader(analysis)
-    _ = [model[name].parts for name in ("recall", "specificity", "precision", "npv")]
-    return model
+def _needs(analysis: Analysis) -> object:
+    return [analysis.leader[name].parts for name in ("recall", "specificity", "precision", "npv")]
 
 
-def build(analysis: Analysis) -> Content:
-    model = _leader(analysis)
+def build(analysis: Analysis[BinaryResult]) -> Content:
+    model = analysis.leader
     here, given = float(PREVALENCE.of(model.counts)), analysis.options.prevalence
     other = given or here / 2
     there, shifted = model.at_prevalence(other), at_prevalence(model.counts, PREVALENCES)
     lines = {"Alerts (precision)": PRECISION.of(shifted), "All-clears (NPV)": NPV.of(shifted)}
-    marks = {f"In this file: {wording.rate(here)}": here} | (
-        {f"Where it will run: {given * 100:g}%": given} if given else {}
-    )
+    marks = {f"In this file: {numbers.rate(here)}": here}
+    if given:
+        marks[f"Where it will run: {given * 100:g}%"] = given
+    stretched = min(here, other) < common.RARE
     where = f"Where {other * 100:g}% of cases are positive" if given else "If positives were half as common"
     lead = (
         f"{where}, {phrases.value(there['precision'])} of its alerts would be right, against"
         f" {phrases.metric(model, 'precision')} here."
     )
     chart = Chart(
-        f"At {wording.rate(other)} positives, precision would be {phrases.value(there['precision'])}",
+        f"At {numbers.rate(other)} positives, precision would be {phrases.value(there['precision'])}",
         "Precision and NPV against the share of cases that are positive.",
-        partial(
-            decision.by_prevalence,
-            prevalences=PREVALENCES,
-            lines=lines,
-            marks=marks,
-            stretched=min(here, other) < common.RARE,
-        ),
+        partial(decision.by_prevalence, prevalences=PREVALENCES, lines=lines, marks=marks, stretched=stretched),
         Layout(height=2.7, legend_rows=2),
     )
-    rows: list[list[str | Cell]] = [
-        [Cell(wording.rate(here), "this file"), *(common.metric_cell(model, name) for name in there)],
-        [
-            Cell(wording.rate(other), "where it will run" if given else "half as common"),
-            *map(common.estimate_cell, there.values()),
-        ],
+    place = "where it will run" if given else "half as common"
+    rows: list[Row] = [
+        [Cell(numbers.rate(here), "this file"), *(common.metric_cell(model, name) for name in there)],
+        [Cell(numbers.rate(other), place), *map(common.estimate_cell, there.values())],
     ]
     why = (
         "The same model raises a larger share of false alarms where positives are rarer. This assumes that only the mix"
@@ -61,7 +53,7 @@ def build(analysis: Analysis) -> Content:
     )
     parts = [Beside(chart, [Point("Why it changes", why), Table("", ["Positives", "Precision", "NPV"], rows)])]
     frame = {"prevalence": PREVALENCES, "precision": PRECISION.of(shifted), "npv": NPV.of(shifted)}
-    return Content(common.whose(analysis) + lead, parts, lambda: frame)
+    return Content(whose(analysis) + lead, parts, lambda: frame)
 
 
-TOPIC = common.Topic("prevalence", "If positives are rarer or commoner", build, _leader)
+TOPIC = common.Topic("prevalence", "If positives are rarer or commoner", build, _needs)

@@ -1,19 +1,23 @@
 """The ROC curve and its AUC."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from clfreport import phrases, wording
-from clfreport.page.parts import Beside, Chart, Content, Fold, Part, Point
+from clfreport.data import wording
 from clfreport.plots import curves
-from clfreport.plots.style import Layout
-from clfreport.results.analysis import Analysis
-from clfreport.results.comparison import auc_id
-from clfreport.results.model import BinaryResult, ModelResult, MulticlassResult
+from clfreport.plots.style import Layout, legend_rows
+from clfreport.results.analysis import Analysis, Result
+from clfreport.results.binary import BinaryResult
+from clfreport.results.multiclass import MulticlassResult
 from clfreport.sections import common
+from clfreport.sections.parts import Beside, Chart, Content, Fold, Part, Point
 from clfreport.stats.decisions import FALSE_POSITIVE_RATE, RECALL
-from clfreport.tally import Counts, Steps
+from clfreport.stats.steps import Steps
+from clfreport.stats.tally import Counts
+from clfreport.text import phrases
+from clfreport.text.phrases import whose
 
 CLASS_CURVES = 6
 SILENT = Point(
@@ -23,16 +27,16 @@ SILENT = Point(
 )
 
 
-def _models(analysis: Analysis) -> list[ModelResult]:
-    models = common.drawn(analysis, lambda model: model[auc_id(model)].value is not None)
-    _ = (models[0] if models else analysis.leader)[auc_id(analysis.leader)].parts
+def _models(analysis: Analysis[Result]) -> list[Result]:
+    models = common.drawn(analysis, lambda model: model.has(analysis.task.auc))
+    _ = models or common.needs_ranking(analysis)
     return models
 
 
 def _curve(label: str, steps: Steps, now: Counts | None, most: int) -> curves.Curve:
-    counts = common.curve_counts(steps, most)[1]
-    point = now and (float(FALSE_POSITIVE_RATE.of(now)), float(RECALL.of(now)))
-    return curves.Curve(label, FALSE_POSITIVE_RATE.of(counts), RECALL.of(counts), point or None)
+    _, counts = common.curve_counts(steps, most)
+    point = (float(FALSE_POSITIVE_RATE.of(now)), float(RECALL.of(now))) if now else None
+    return curves.Curve(label, FALSE_POSITIVE_RATE.of(counts), RECALL.of(counts), point)
 
 
 def _frame(named: dict[str, Steps], column: str) -> dict[str, object]:
@@ -47,58 +51,41 @@ def _frame(named: dict[str, Steps], column: str) -> dict[str, object]:
 
 def _chart(title: str, lines: list[curves.Curve], zoom: bool = False) -> Chart:
     description = "ROC curve: recall against false-positive rate. " + "; ".join(c.label for c in lines)
-    rows = common.legend_rows(len(lines) + 1 + (len(lines) == 1))
+    layout = Layout(legend_rows=legend_rows(max(3, len(lines) + 1)))
     return Chart(
-        title,
-        description,
-        partial(curves.roc, curves=lines, point_label="Threshold in use", zoom=zoom),
-        Layout(legend_rows=rows),
+        title, description, partial(curves.roc, curves=lines, point_label="Threshold in use", zoom=zoom), layout
     )
 
 
-def _binary(analysis: Analysis, models: list[ModelResult]) -> Content:
-    best = models[0]
-    assert isinstance(best, BinaryResult)
-    names = common.short_names((model.name for model in models), common.LEGEND_NAME)
-    labels = [f"{name} ({phrases.metric(m, 'roc_auc')})" for name, m in zip(names, models, strict=True)]
-    labels = labels if analysis.has_several else ["The model"]
+def _by_model(analysis: Analysis[BinaryResult]) -> Content:
+    models = _models(analysis)
+    best, labels = models[0], common.legend_labels(models, "roc_auc") if analysis.has_several else ["The model"]
     most = common.CURVE_POINTS // min(3, len(models))
     lines = [_curve(label, m.evidence.steps, m.evidence.counts, most) for label, m in zip(labels, models, strict=True)]
-    auc = best["roc_auc"]
-    title = f"{common.whose(analysis, best)}AUC is {phrases.metric_in_full(best, 'roc_auc')}, where chance is 0.5"
-    points: list[Part] = [
-        Point(
-            "How to read it",
-            "Each point on a curve is the confusion matrix at one threshold. Lowering the threshold moves up and "
-            "to the right: more catches, and more false alarms. The nearer the top left corner, the better. "
-            "AUC is the area under the curve, and the dot is the threshold in use.",
-        ),
-        SILENT,
-        *common.left_off(analysis, models),
-    ]
-    if (bound := best.auc_error_bound) is not None:
-        text = (
-            "The rows were too many to hold, so their scores were binned. That moves the AUC by at most"
-            f" {bound * 1.05:.1e}."
-        )
-        points.append(Point("Binned scores", text))
+    title = f"{whose(analysis, best)}AUC is {phrases.metric_in_full(best, 'roc_auc')}, where chance is 0.5"
+    how = (
+        "Each point on a curve is the confusion matrix at one threshold. Lowering the threshold moves up and "
+        "to the right: more catches, and more false alarms. The nearer the top left corner, the better. "
+        "AUC is the area under the curve, and the dot is the threshold in use."
+    )
+    points: list[Part] = [Point("How to read it", how), SILENT, *common.left_off(analysis, models)]
+    if best.auc_error_bound is not None:
+        text = "The rows were too many to hold, so their scores were binned. That moves the AUC by at most"
+        points.append(Point("Binned scores", f"{text} {best.auc_error_bound * 1.05:.1e}."))
     lead = (
-        f"{common.whose(analysis, best)}Given one {phrases.positive(best)} case and one other at random, it scores the "
-        f"first higher {phrases.value(auc)} of the time."
+        f"{whose(analysis, best)}Given one {phrases.positive(best)} case and one other at random, it scores the "
+        f"first higher {phrases.value(best['roc_auc'])} of the time."
     )
     frame = partial(_frame, {model.name: model.evidence.steps for model in models}, "model")
     return Content(lead, [Beside(_chart(title, lines), points)], frame)
 
 
-def _averaged(analysis: Analysis, models: list[ModelResult]) -> Beside:
+def _averaged(analysis: Analysis, models: list[MulticlassResult]) -> Beside:
     """Several models on many classes: one curve each, the mean of its classes' curves."""
     rates, lines = np.linspace(0, 1, 100) ** 3, []
-    for name, model in zip(
-        common.short_names((model.name for model in models), common.LEGEND_NAME), models, strict=True
-    ):
+    for label, model in zip(common.legend_labels(models, "roc_auc_macro"), models, strict=True):
         own = (_curve("", one.steps, None, 120) for one in model.evidence.per_class if one.counts.positives)
-        recall = np.mean([np.interp(rates, c.x, c.y) for c in own if c.x is not None and c.y is not None], axis=0)
-        label = f"{name} ({phrases.metric(model, 'roc_auc_macro')})"
+        recall = np.mean([np.interp(rates, c.x, c.y) for c in own], axis=0)
         lines.append(curves.Curve(label, np.append(0, rates), np.append(0, recall)))
     best = max(models, key=lambda model: model["roc_auc_macro"].value or 0)
     how = "Each model’s curve is the average of its classes’ curves, with its macro AUC in the legend."
@@ -106,7 +93,9 @@ def _averaged(analysis: Analysis, models: list[ModelResult]) -> Beside:
     return Beside(chart, [Point("How to read it", how), *common.left_off(analysis, models)])
 
 
-def _multiclass(analysis: Analysis, model: MulticlassResult, models: list[ModelResult]) -> Content:
+def _by_class(analysis: Analysis[MulticlassResult]) -> Content:
+    models = _models(analysis)
+    model = models[0]
     aucs = {code: one["roc_auc"] for code, one in enumerate(model.per_class) if one["roc_auc"].value is not None}
     order = sorted(aucs, key=lambda code: aucs[code].value or 0)
     shown = sorted(order) if len(order) <= CLASS_CURVES else order[:CLASS_CURVES]
@@ -123,14 +112,10 @@ def _multiclass(analysis: Analysis, model: MulticlassResult, models: list[ModelR
     )
     points: list[Part] = [Point("How to read it", how), SILENT]
     if len(order) > len(shown):
-        points.append(
-            Point(
-                "What is left out",
-                f"These are the {len(shown)} lowest of {len(order):,} curves. The table of classes has each AUC.",
-            )
-        )
+        text = f"These are the {len(shown)} lowest of {len(order):,} curves. The table of classes has each AUC."
+        points.append(Point("What is left out", text))
     lead = (
-        f"{common.whose(analysis, model)}On average it scores a class’s own case above another case"
+        f"{whose(analysis, model)}On average it scores a class’s own case above another case"
         f" {phrases.value(model['roc_auc_macro'])} of the time: macro AUC is"
         f" {phrases.metric_in_full(model, 'roc_auc_macro')}."
     )
@@ -141,11 +126,5 @@ def _multiclass(analysis: Analysis, model: MulticlassResult, models: list[ModelR
     return Content(lead, parts, partial(_frame, steps, "class"))
 
 
-def build(analysis: Analysis) -> Content:
-    models = _models(analysis)
-    if isinstance(models[0], MulticlassResult):
-        return _multiclass(analysis, models[0], models)
-    return _binary(analysis, models)
-
-
-TOPIC = common.Topic("roc", "ROC curve", build, _models, always_listed=True)
+TOPIC = common.Topic("roc", "ROC curve", _by_model, _models, always_listed=True)
+BY_CLASS = replace(TOPIC, build=_by_class)

@@ -4,20 +4,19 @@ from functools import partial
 
 import numpy as np
 
-from clfreport import phrases, wording
-from clfreport.page.parts import Beside, Cell, Chart, Content, Fold, Part, Point, Table
+from clfreport.data import wording
 from clfreport.plots import intervals
 from clfreport.plots.style import Layout
 from clfreport.results.analysis import Analysis
 from clfreport.results.model import ModelResult
-from clfreport.results.segments import MIN_CASES, MIN_IN_CLASS, Breakdown, Group, cases_behind, rankable
+from clfreport.results.segments import MIN_CASES, MIN_IN_CLASS, Breakdown, Group, rankable
 from clfreport.sections import common
+from clfreport.sections.parts import Beside, Cell, Chart, Content, Fold, Part, Point, Row, Table
 from clfreport.stats.estimate import Undefined
 from clfreport.stats.intervals import combine
+from clfreport.text import phrases
+from clfreport.text.phrases import whose
 
-BINARY_COLUMNS = ("roc_auc", "recall", "precision", "false_positive_rate", "share_flagged")
-MULTICLASS_COLUMNS = ("accuracy", "balanced_accuracy", "f1_macro")
-GAPS = ("recall", "false_positive_rate", "share_flagged")
 DRAWN, LISTED, NAMED_SMALL = 24, 60, 5
 
 
@@ -33,14 +32,14 @@ class _View:
 
     def __init__(self, analysis: Analysis, breakdown: Breakdown, model: ModelResult) -> None:
         self.breakdown, self.model, self.position = breakdown, model, analysis.models.index(model)
-        offered = BINARY_COLUMNS if analysis.is_binary else MULTICLASS_COLUMNS
-        self.columns = [name for name in offered if name != "roc_auc" or model[name].value is not None]
+        self.columns = [name for name in model.task.group_columns if name != model.task.auc or model.has(name)]
         self.weak = [w for w in analysis.weaknesses if (w.column, w.model.name) == (breakdown.column, model.name)]
         usable = (name for name in self.columns if len(self.ranked(name)) > 1)
         self.metric = self.weak[0].metric if self.weak else next(usable, self.columns[0])
 
-    def ranked(self, metric: str) -> list[tuple[str, ModelResult]]:
-        return sorted(rankable(self.breakdown, self.position, metric), key=lambda pair: pair[1][metric].value or 0)
+    def ranked(self, metric: str) -> dict[str, ModelResult]:
+        groups = rankable(self.breakdown, self.position, metric)
+        return {name: groups[name] for name in sorted(groups, key=lambda name: groups[name][metric].value or 0)}
 
     def summary(self) -> str:
         column = wording.named(wording.short(self.breakdown.column, 30))
@@ -53,7 +52,7 @@ class _View:
         return f"By {column}, no group is clearly weaker than the rest"
 
     def chart(self) -> Chart:
-        metric, ranked = self.model.metrics[self.metric], dict(self.ranked(self.metric))
+        metric, ranked = self.model.metrics[self.metric], self.ranked(self.metric)
         weak = {weakness.group for weakness in self.weak if weakness.metric == self.metric}
         is_trend = self.breakdown.kind == "date"
         names = list(ranked)
@@ -77,9 +76,10 @@ class _View:
         return Chart(self.summary(), description, draw, Layout(2.7, bottom=0.8, legend_rows=1) if is_trend else layout)
 
     def gaps(self) -> list[Part]:
-        rows: list[list[str | Cell]] = []
-        for name in GAPS if "recall" in self.columns else self.columns[:1]:
-            if len(ranked := self.ranked(name)) > 1:
+        rows: list[Row] = []
+        for name in self.model.task.group_gaps:
+            ranked = list(self.ranked(name).items())
+            if len(ranked) > 1:
                 (_, low), (_, high) = ends = ranked[0], ranked[-1]
                 gap = phrases.value(combine([(1, high[name]), (-1, low[name])]), signed=True).lstrip("+")
                 cells = [Cell(phrases.metric(result, name), wording.short(group, 14)) for group, result in ends]
@@ -87,46 +87,31 @@ class _View:
         note = "Some gap is bound to arise by chance, and more so among many small groups."
         return [Table("Gaps between groups", ["Measure", "Lowest", "Highest", "Gap"], rows), note] if rows else []
 
-    def _row(self, group: Group, result: ModelResult) -> list[str | Cell]:
-        weak = {
-            "false_positive_rate" if w.metric == "specificity" else w.metric for w in self.weak if w.group == group.name
-        }
-        cells = [
-            (
-                common.metric_cell(result, name, "bad" if name in weak else "")
-                if cases_behind(result, name) >= MIN_IN_CLASS
-                else Cell("too few", tone="faint")
-            )
-            for name in self.columns
-        ]
-        return [group.name, f"{result.model.sample.n:,}", *cells]
+    def _row(self, group: Group, result: ModelResult) -> Row:
+        weak = {w.metric.replace("specificity", "false_positive_rate") for w in self.weak if w.group == group.name}
+        cells = dict.fromkeys(self.columns, Cell("too few", tone="faint"))
+        for name in self.columns:
+            if result.cases_behind(name) >= MIN_IN_CLASS:
+                cells[name] = common.metric_cell(result, name, "bad" if name in weak else "")
+        return [group.name, f"{result.model.sample.n:,}", *cells.values()]
 
     def table(self) -> Table:
         shown = [(group, result) for group in self.breakdown.groups if (result := group.shown(self.position))]
         caption = ""
         if len(shown) > LISTED:
-            order = [
-                *(w.group for w in self.weak),
-                *(name for name, _ in self.ranked(self.metric)),
-                *(g.name for g, _ in shown),
-            ]
+            order = [*(w.group for w in self.weak), *self.ranked(self.metric), *(g.name for g, _ in shown)]
             kept = list(dict.fromkeys(order))[:LISTED]
             caption = f"The {LISTED} weakest of {len(shown):,} groups. The JSON result has them all."
-            shown = [pair for pair in shown if pair[0].name in kept]
+            shown = [(group, result) for group, result in shown if group.name in kept]
         header = [self.breakdown.column, "Cases", *(self.model.metrics[name].label for name in self.columns)]
         return Table(caption, header, [self._row(*pair) for pair in shown])
 
     def too_small(self) -> list[Part]:
-        small = [
-            group for group in self.breakdown.groups if group.models[self.position] and not group.shown(self.position)
-        ]
+        present = (group for group in self.breakdown.groups if group.models[self.position])
+        small = [wording.named(group.name) for group in present if not group.shown(self.position)]
         if not small:
             return []
-        which = (
-            wording.joined([wording.named(group.name) for group in small])
-            if len(small) <= NAMED_SMALL
-            else f"{len(small):,} groups"
-        )
+        which = wording.joined(small) if len(small) <= NAMED_SMALL else f"{len(small):,} groups"
         return [Point("Too small to judge", f"With fewer than {MIN_CASES} cases, and so not shown or ranked: {which}.")]
 
     def parts(self) -> list[Part]:
@@ -144,7 +129,8 @@ def build(analysis: Analysis) -> Content:
     parts = [part for view in views for part in view.parts()]
     for breakdown in analysis.breakdowns:
         for model in analysis.ranked[1 : common.MOST_CURVES]:
-            if (table := _View(analysis, breakdown, model).table()).rows:
+            table = _View(analysis, breakdown, model).table()
+            if table.rows:
                 parts.append(Fold(f"Each group of {wording.named(breakdown.column)}, for {model.name}", [table]))
     parts.append(
         "Every group is judged by the same rule as the whole. A group is called weaker only after allowing for the"
@@ -159,7 +145,7 @@ def build(analysis: Analysis) -> Content:
             for row in common.metric_records(filter(None, group.models), views[0].columns)
         ]
 
-    return Content(common.whose(analysis) + " ".join(f"{view.summary()}." for view in views), parts, records)
+    return Content(whose(analysis) + " ".join(f"{view.summary()}." for view in views), parts, records)
 
 
 TOPIC = common.Topic("segments", "Where does it fail?", build, _needs)

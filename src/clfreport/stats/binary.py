@@ -1,96 +1,128 @@
-"""Everything that is known of one model on a two-class task."""
+"""What is known of the probabilities of a two-class task."""
 
 from collections.abc import Callable
-from functools import cached_property
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Self
 
-from clfreport.stats import losses
+import numpy as np
+
+from clfreport.data.arrays import Floats
+from clfreport.data.options import ScoreKind
+from clfreport.stats import losses, ranking
 from clfreport.stats.calibration import Calibration
-from clfreport.stats.decisions import PREVALENCE, Decisions, net_benefit_of
-from clfreport.stats.estimate import Estimate, Undefined, attempt
-from clfreport.tally import Counts, ScoreTally, Steps
+from clfreport.stats.decisions import PREVALENCE, Decisions, drawn, net_benefit_of
+from clfreport.stats.estimate import Confidence, Estimate, Statistic, Undefined
+from clfreport.stats.intervals import Fit, wald
+from clfreport.stats.losses import Moments
+from clfreport.stats.ranking import Ranked
+from clfreport.stats.steps import ScoreTally
 
 NOT_PROBABILITIES = "the scores rank the cases but are not probabilities"
 ALPHA = 0.05
 # A fault matters from this share of the base rate's Brier score, or from a line this far off.
-MATERIAL_LOSS, MATERIAL_SHIFT, MATERIAL_SLOPES = 0.01, 0.25, (0.8, 1.25)
+MATERIAL_LOSS, MATERIAL_SHIFT, LEAST_SLOPE, MOST_SLOPE = 0.01, 0.25, 0.8, 1.25
 
 
-class Binary(Decisions):
-    def __init__(
-        self,
-        counts: Counts,
-        squares: Counts,
-        level: float,
-        scores: Callable[[], ScoreTally],
-        threshold: Callable[[], float | None] = lambda: None,
-    ) -> None:
-        """`scores` raises Undefined when there are none. Both functions are called only when needed."""
-        super().__init__(counts, squares, level)
-        self._scores, self._threshold = scores, threshold
+@dataclass(eq=False)
+class Binary(Ranked):
+    cut: Callable[[], float | None] = lambda: None  # the threshold that gives these decisions
 
     @cached_property
     def scores(self) -> ScoreTally:
-        return self._scores()
-
-    @property
-    def steps(self) -> Steps:
-        return self.scores.steps
+        return self.rows().tally
 
     @property
     def probabilities(self) -> ScoreTally:
-        if self.scores.kind == "ranking":
+        if self.scores.kind is ScoreKind.RANKING:
             raise Undefined(NOT_PROBABILITIES)
         return self.scores
 
-    @cached_property
-    def calibration(self) -> Calibration:
-        return Calibration(self.probabilities, self.level)
+    @property
+    def two_class(self) -> Self:
+        """The two-class task whose probabilities are checked."""
+        return self
 
     @cached_property
-    def brier(self) -> Estimate:
-        return losses.brier(self.probabilities, self.level)
+    def auc_influence(self) -> Floats:
+        return ranking.influence(self.rows())
+
+    @property
+    def squared_errors(self) -> Floats:
+        rows = self.rows()
+        return losses.squared_error(rows.scores, rows.is_positive, rows.kind)
+
+    @property
+    def certain_and_wrong(self) -> float:
+        return losses.certain_and_wrong(self.scores)
+
+    @cached_property
+    def calibration(self) -> Calibration:
+        return Calibration(self.probabilities, self.confidence)
+
+    @cached_property
+    def brier(self) -> Moments:
+        return losses.moments_of(self.probabilities, losses.squared_error)
+
+    @cached_property
+    def surprises(self) -> Moments:
+        losses.check_finite(self.certain_and_wrong)
+        return losses.moments_of(self.probabilities, losses.surprise)
 
     @property
     def base_rate_brier(self) -> float:
-        share = float(PREVALENCE.of(self.counts))
+        share = PREVALENCE.value(self)
         return share * (1 - share)
 
-    def uncertainty(self) -> Estimate:
+    def uncertainty(self) -> float:
         _ = self.probabilities
-        _, low, high = PREVALENCE(self).parts
-        ends = [share * (1 - share) for share in (low, high, min(max(0.5, low), high))]
-        return Estimate.within(self.base_rate_brier, min(ends), max(ends))
+        return self.base_rate_brier
 
-    def miscalibration(self) -> Estimate:
-        return Estimate(max(0, self.brier.parts[0] - self.calibration.recalibrated_brier))
+    def miscalibration(self) -> float:
+        return max(0, self.brier.mean - self.calibration.recalibrated_brier)
 
-    def discrimination(self) -> Estimate:
-        return Estimate(max(0, self.base_rate_brier - self.calibration.recalibrated_brier))
+    def discrimination(self) -> float:
+        return max(0, self.base_rate_brier - self.calibration.recalibrated_brier)
 
-    def brier_skill(self) -> Estimate:
-        loss = self.brier.parts[0]
-        if not self.base_rate_brier:
+    def brier_skill(self) -> float:
+        if not self.uncertainty():
             raise Undefined("there is only one class")
-        return Estimate(1 - loss / self.base_rate_brier)
+        return 1 - self.brier.mean / self.base_rate_brier
 
-    def net_benefit(self) -> Estimate:
-        kind, threshold = self.probabilities.kind, self._threshold()
+    def net_benefit(self) -> Statistic[Decisions]:
+        kind, threshold = self.probabilities.kind, self.cut()
         if threshold is None:
             raise Undefined("the file's labels are not one cut of its scores")
-        risk = float(losses.probabilities(threshold, kind))  # type: ignore[arg-type]
+        risk = float(losses.probabilities(np.array(threshold), kind))
         if not 0 <= risk < 1:
             raise Undefined("the threshold is not a probability under 1")
-        return self.simulate(lambda counts: net_benefit_of(counts, risk))
+        return drawn(partial(net_benefit_of, risk=risk))
 
     @cached_property
     def is_miscalibrated(self) -> bool:
         """Both clear of chance and large enough to matter."""
-        calibration = self.calibration
-        slope = attempt(lambda: calibration.slope).value
-        shift = attempt(lambda: calibration.intercept).value
-        material = (
-            (self.miscalibration().value or 0) >= MATERIAL_LOSS * self.base_rate_brier
-            or abs(shift or 0) >= MATERIAL_SHIFT
-            or (slope is not None and not MATERIAL_SLOPES[0] <= slope <= MATERIAL_SLOPES[1])
-        )
-        return material and calibration.p_value() < ALPHA
+        material = self.miscalibration() >= MATERIAL_LOSS * self.base_rate_brier
+        with suppress(Undefined):
+            material |= abs(self.calibration.intercept.value) >= MATERIAL_SHIFT
+            material |= not LEAST_SLOPE <= self.calibration.slope.value <= MOST_SLOPE
+        return material and self.calibration.p_value() < ALPHA
+
+
+def _uncertainty_interval(binary: Binary, value: float, confidence: Confidence) -> Estimate:
+    _, low, high = PREVALENCE.wilson(binary, confidence).parts
+    ends = [share * (1 - share) for share in (low, high, min(max(0.5, low), high))]
+    return Estimate.within(value, min(ends), max(ends))
+
+
+def _fitted(fit: Callable[[Binary], Fit]) -> Statistic[Binary]:
+    return Statistic(lambda e: fit(e).value, lambda e, _, confidence: wald(*fit(e), confidence), "Wald")
+
+
+BRIER: Statistic[Binary] = losses.mean_loss(lambda e: e.brier, most=1)
+LOG_LOSS: Statistic[Binary] = losses.mean_loss(lambda e: e.surprises)
+UNCERTAINTY = Statistic(Binary.uncertainty, _uncertainty_interval, "Wilson, transformed")
+SLOPE, INTERCEPT = _fitted(lambda e: e.calibration.slope), _fitted(lambda e: e.calibration.intercept)
+NET_BENEFIT: Statistic[Binary] = Statistic(
+    lambda e: e.net_benefit().value(e), lambda e, *rest: e.net_benefit().interval(e, *rest), "Dirichlet draws"
+)

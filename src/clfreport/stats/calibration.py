@@ -1,23 +1,35 @@
 """Whether probabilities mean what they say."""
 
+import math
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
-from clfreport.arrays import Floats, dot
-from clfreport.stats.estimate import Estimate, Undefined, attempt
-from clfreport.stats.intervals import expit, generator, logit, proportion, wald
+from clfreport.data.arrays import Floats, dot
+from clfreport.data.options import ScoreKind
+from clfreport.stats.estimate import Confidence, Estimate, Undefined
+from clfreport.stats.intervals import Fit, Split, expit, generator, logit, proportion
 from clfreport.stats.losses import certain_and_wrong, probabilities
 from clfreport.stats.ranking import check_both_classes
-from clfreport.tally import ScoreTally, Side
+from clfreport.stats.steps import ScoreTally, Side
 
 BAND_EDGES = np.array([0, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.98, 0.99])
 POOLS = 1 << 16
 RESAMPLES = 300
 
-Block = tuple[Floats, Floats | None, int]  # logits, their mass, and +1 for positives or -1 for negatives
+
+class Block(NamedTuple):
+    logits: Floats  # ascending
+    mass: Floats | None
+    sign: int  # +1 for positives and -1 for negatives
+
+
+class Line(NamedTuple):
+    parameters: Floats  # the intercept and the slope
+    covariance: Floats  # of those that were fitted
 
 
 @dataclass(frozen=True)
@@ -53,7 +65,7 @@ def _derivatives(blocks: list[Block], line: Floats) -> tuple[float, Floats, Floa
     return loss, gradient, hessian
 
 
-def _newton(blocks: list[Block], line: Floats, free: int) -> tuple[Floats, Floats]:
+def _newton(blocks: list[Block], line: Floats, free: int) -> Line:
     """Fit the first `free` of (intercept, slope). The error after a step is about that step squared."""
     best, step = np.inf, np.zeros(2)
     for _ in range(100):
@@ -66,18 +78,18 @@ def _newton(blocks: list[Block], line: Floats, free: int) -> tuple[Floats, Float
             break
         step = np.append(np.linalg.solve(information, gradient[:free]), [0] * (2 - free))
         if abs(step).max() < 1e-5:
-            return line + step, information
+            return Line(line + step, np.linalg.inv(information).astype(float))
         step *= min(1, 10 / abs(step).max())
     raise Undefined("the scores are too extreme to fit a line to")
 
 
 class Calibration:
-    def __init__(self, tally: ScoreTally, level: float) -> None:
-        self.tally, self.level = tally, level
+    def __init__(self, tally: ScoreTally, confidence: Confidence) -> None:
+        self.tally, self.confidence = tally, confidence
         self._sides = ((tally.positives, 1), (tally.negatives, -1))
 
     def _on_score_scale(self, shares: Floats) -> Floats:
-        return logit(shares) if self.tally.kind == "logit" else shares
+        return logit(shares) if self.tally.kind is ScoreKind.LOGIT else shares
 
     def _bands(self, edges: Floats) -> Bands:
         """`edges` are the bands' lower ends, as probabilities, from 0."""
@@ -96,22 +108,22 @@ class Calibration:
     def _unit(self, side: Side) -> float:
         return side.square / side.total if side.total else 1
 
-    def _design_effect(self, said: Floats) -> Floats:
+    def _inflation(self, said: Floats) -> Floats:
         """How much weights inflate the variance of a count at these probabilities; 1 without weights."""
         return self._unit(self.tally.positives) * (1 - said) + self._unit(self.tally.negatives) * said
 
     def observed(self, band: int) -> Estimate:
         hits = self.bands.positives[band]
         misses = max(0, self.bands.mass[band] - hits)
-        units = self._unit(self.tally.positives), self._unit(self.tally.negatives)
-        return proportion((hits, hits * units[0]), (misses, misses * units[1]), self.level, "")
+        squares = Split(hits * self._unit(self.tally.positives), misses * self._unit(self.tally.negatives))
+        return proportion(Split(hits, misses), squares, self.confidence)
 
     @cached_property
     def _band_variance(self) -> Floats:
         said = self.bands.said.clip(0.005, 0.995)  # a probability of 0 may be a rounded one
         rounded = (self.bands.low == 0) & (self.bands.said > 0)
         said = np.where(rounded, self.bands.said, said)
-        return self.bands.mass * said * (1 - said) * self._design_effect(said)
+        return self.bands.mass * said * (1 - said) * self._inflation(said)
 
     def telling_band(self, miscalibrated: bool) -> int:
         """The band that shows a fault most clearly, or else the one that tests the probabilities best."""
@@ -152,78 +164,76 @@ class Calibration:
         edges = probabilities(self.tally.quantiles(np.linspace(0, 1, 80)), self.tally.kind)
         fine = self._bands(np.unique(np.concatenate([edges, np.linspace(0, 1, 41)[:-1] ** 2])))
         said = fine.said.clip(0, 1)
-        cases = np.maximum(1, np.round(fine.mass / self._design_effect(said))).astype(np.int64)
+        cases = np.maximum(1, np.round(fine.mass / self._inflation(said))).astype(np.int64)
         draws = generator().binomial(cases, said, (RESAMPLES, len(said))) / cases
         curves = [isotonic_regression(draw, weights=cases).x for draw in draws]
-        low, high = np.quantile(curves, [(1 - self.level) / 2, (1 + self.level) / 2], axis=0)
+        low, high = np.quantile(curves, [(1 - self.confidence.level) / 2, (1 + self.confidence.level) / 2], axis=0)
         return said, low, high
 
     def _logits(self, side: Side, sign: int) -> Block:
         """Many scores are pooled with their nearest neighbours, which moves the line by under 1e-6."""
         scores, mass, kind = side.scores, side.mass, self.tally.kind
         if len(scores) > POOLS:
-            ends = scores[[0, -1]] if kind == "logit" else logit(scores[[0, -1]]).clip(-40, 40)
+            ends = scores[[0, -1]] if kind is ScoreKind.LOGIT else logit(scores[[0, -1]]).clip(-40, 40)
             evenly = np.linspace(ends[0], ends[1], POOLS // 2)
-            by_width = evenly if kind == "logit" else expit(evenly)
+            by_width = evenly if kind is ScoreKind.LOGIT else expit(evenly)
             cuts = np.unique(np.concatenate([scores[:: 4 * len(scores) // POOLS], by_width, [0, 5e-324, 1]]))
             mass, sums = side.pooled(cuts, scores)
             scores, mass = sums[mass > 0] / mass[mass > 0], mass[mass > 0]
-        x = scores if kind == "logit" else logit(scores.clip(0, 1))
+        x = scores if kind is ScoreKind.LOGIT else logit(scores.clip(0, 1))
         finite = np.isfinite(x)  # a case that is certain and right fits every rising line
-        return x[finite], None if mass is None else mass[finite], sign
+        return Block(x[finite], None if mass is None else mass[finite], sign)
 
     @cached_property
     def _blocks(self) -> list[Block]:
         return [self._logits(side, sign) for side, sign in self._sides]
 
-    def _fit(self, free: int) -> tuple[Floats, Floats]:
-        """The line, and the covariance of its free parts."""
+    def _fit(self, free: int) -> Line:
         check_both_classes(self.tally.positives.total, self.tally.negatives.total)
         if certain_and_wrong(self.tally):
             raise Undefined("a certain, wrong prediction has no place on the log-odds scale")
-        (ones, *_), (zeros, *_) = self._blocks
+        ones, zeros = (block.logits for block in self._blocks)
         if not len(ones) or not len(zeros) or (free == 2 and (ones[0] >= zeros[-1] or zeros[0] >= ones[-1])):
             raise Undefined("the scores of the two classes do not overlap")
         base = logit(self.tally.positives.total / self.tally.total)
         middle = np.median(np.concatenate([ones, zeros]))
-        start = np.array([base, 0.0] if free == 2 else [-middle * (abs(middle) > 10), 1.0])
-        line, information = _newton(self._blocks, start, free)
-        effect = np.average(self._design_effect(self.bands.said), weights=self._band_variance)
-        return line, np.linalg.inv(information) * effect
+        start = np.array([base, 0.0] if free == 2 else [-middle if abs(middle) > 10 else 0, 1.0])
+        line, covariance = _newton(self._blocks, start, free)
+        effect = np.average(self._inflation(self.bands.said), weights=self._band_variance)
+        return Line(line, covariance * effect)
 
     @cached_property
-    def _line(self) -> tuple[Floats, Floats]:
+    def _line(self) -> Line:
         return self._fit(2)
 
     @cached_property
-    def slope(self) -> Estimate:
+    def slope(self) -> Fit:
         line, covariance = self._line
-        return wald(line[1], covariance[1, 1], self.level)
+        return Fit(line[1], covariance[1, 1])
 
     @cached_property
-    def intercept(self) -> Estimate:
+    def intercept(self) -> Fit:
         line, covariance = self._fit(1)
-        return wald(line[0], covariance[0, 0], self.level)
+        return Fit(line[0], covariance[0, 0])
+
+    def _bands_p_value(self) -> float:
+        from scipy.special import chdtrc
+
+        gaps, variances = self.bands.positives - self.bands.expected, self._band_variance
+        starts, pending = [0], 0.0
+        for band, cases in enumerate(variances / self._inflation(self.bands.said) ** 2):
+            pending += cases
+            if pending >= 5:  # enough expected cases for a normal approximation
+                starts, pending = [*starts, band + 1], 0.0
+        groups = starts[:-1]  # the last group takes in the bands that are left over
+        if not groups:  # Cantelli's bound holds for any distribution
+            return variances.sum() / (variances.sum() + gaps.sum() ** 2)
+        return chdtrc(len(groups), (np.add.reduceat(gaps, groups) ** 2 / np.add.reduceat(variances, groups)).sum())
 
     def p_value(self) -> float:
         """Against 'the probabilities are right': a test of the line and one of the bands, Bonferroni-combined."""
-        from scipy.special import chdtrc
-
-        tests: list[Any] = [1.0]
-        if attempt(lambda: self.slope).value is not None:
-            gap = self._line[0] - (0, 1)
-            tests.append(chdtrc(2, gap @ np.linalg.solve(self._line[1], gap)))
-        effects = self._design_effect(self.bands.said)
-        groups: list[Floats] = []
-        pending = np.zeros(3)
-        gaps = self.bands.positives - self.bands.expected
-        for band in zip(gaps, self._band_variance, self._band_variance / effects**2, strict=True):
-            pending = pending + band
-            if pending[2] >= 5:  # enough expected cases for a normal approximation
-                groups, pending = [*groups, pending], np.zeros(3)
-        if groups:
-            groups[-1] = groups[-1] + pending
-            tests.append(chdtrc(len(groups), sum(gap**2 / variance for gap, variance, _ in groups)))
-        elif pending[1] > 0:  # too few for that: Cantelli's bound holds for any distribution
-            tests.append(pending[1] / (pending[1] + pending[0] ** 2))
-        return float(min(1, 2 * min(tests)))
+        p = self._bands_p_value()
+        with suppress(Undefined):
+            gap = self._line.parameters - (0, 1)
+            p = min(p, math.exp(-gap @ np.linalg.solve(self._line.covariance, gap) / 2))
+        return float(min(1, 2 * p))

@@ -1,20 +1,19 @@
 """Differences between two models, with tests."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
-from clfreport.arrays import Floats, Ints
-from clfreport.inputs.predictions import Sample
-from clfreport.stats import decisions, losses, ranking
-from clfreport.stats.estimate import Estimate
-from clfreport.stats.intervals import combine, from_draws, resample_cells, two_sided_p, wald, z_of
-from clfreport.stats.multiclass import counts_by_class, macro, mean_recall_of
-from clfreport.tally import Counts, count_cells
+from clfreport.data.arrays import Bools, Floats, Ints
+from clfreport.data.predictions import Sample
+from clfreport.stats import losses, ranking
+from clfreport.stats.decisions import Formula
+from clfreport.stats.estimate import Confidence, Estimate
+from clfreport.stats.intervals import combine, from_draws, resample_cells, two_sided_p, wald
+from clfreport.stats.tally import Counts, count_cells, counts_by_class
 
 
 @dataclass(frozen=True)
@@ -24,51 +23,56 @@ class Difference:
     p_adjusted: float | None = None
 
 
-def unpaired(a: Estimate, b: Estimate, level: float) -> Difference:
+def unpaired(a: Estimate, b: Estimate, confidence: Confidence) -> Difference:
     """The interval is built from the two models' own, and the test agrees with it."""
     estimate = combine([(1, a), (-1, b)])
     value, low, high = estimate.parts
-    return Difference(estimate, two_sided_p(value, (value - low if value > 0 else high - value) / z_of(level)))
+    return Difference(estimate, two_sided_p(value, (value - low if value > 0 else high - value) / confidence.z))
 
 
-def normal(value: float, variance: float, level: float) -> Difference:
-    return Difference(wald(value, variance, level), two_sided_p(value, math.sqrt(variance)))
-
-
-def paired_auc(value: float, a: Floats, b: Floats, sample: Sample, level: float) -> Difference:
+def paired_auc(value: float, a: Floats, b: Floats, sample: Sample, confidence: Confidence) -> Difference:
     """DeLong's test, from each row's influence on each model's AUC."""
     variance = ranking.variance_from(a - b, sample.truth, sample.sizes)
-    return normal(value, variance, level) if variance or not value else Difference(Estimate(value), 1.0)
+    if value and not variance:
+        return Difference(Estimate(value), 1.0)
+    return Difference(wald(value, variance, confidence), two_sided_p(value, confidence.error(variance)))
 
 
-def paired_t(a: Floats, b: Floats, sample: Sample, level: float) -> Difference:
+def paired_t(a: Floats, b: Floats, sample: Sample, confidence: Confidence) -> Difference:
     from scipy.special import stdtr, stdtrit
 
-    moments = losses.Moments.of(a - b, *(sample.sizes[1:] if sample.sizes else (None, None)))
-    freedom, error = max(1, moments.size - 1), math.sqrt(moments.variance)
-    half = stdtrit(freedom, (1 + level) / 2) * error
+    moments = losses.Moments.of_rows(a - b, sample.sizes)
+    freedom, error = max(1, moments.size - 1), confidence.error(moments.variance)
+    half = stdtrit(freedom, (1 + confidence.level) / 2) * error
     p = 2 * stdtr(freedom, -abs(moments.mean) / error) if error else float(moments.mean == 0 or moments.size < 6)
     return Difference(Estimate.within(moments.mean, moments.mean - half, moments.mean + half), float(p))
+
+
+class Disagreement(NamedTuple):
+    """Who is right, on the cases where two models differ."""
+
+    only_a: float
+    only_b: float
+    neither: float
 
 
 class Joint:
     """The counts of each combination of truth and two models' predictions."""
 
-    def __init__(self, sample: Sample, a: Ints, b: Ints, classes: int, level: float) -> None:
+    def __init__(self, sample: Sample, a: Ints, b: Ints, classes: int, confidence: Confidence) -> None:
         cells = (sample.truth.astype(np.int64) * classes + a) * classes + b
         cells, self._mass, self._square = count_cells(cells, classes**3, sample.sizes)
         self._truth, self._a, self._b = np.unravel_index(cells, (classes,) * 3)
-        self._classes, self._level = classes, level
+        self._classes, self._confidence = classes, confidence
 
-    def _only_right(self, values: Floats, among: Any = True) -> tuple[float, float]:
+    def _only_right(self, values: Floats, among: Bools | bool = True) -> tuple[float, float]:
         a, b = (self._a == self._truth) & among, (self._b == self._truth) & among
         return float(values[a & ~b].sum()), float(values[b & ~a].sum())
 
     @property
-    def disagreement(self) -> tuple[float, float, float]:
-        """Where the two differ: the cases that only the first gets right, only the second, and neither."""
+    def disagreement(self) -> Disagreement:
         a, b = self._only_right(self._mass)
-        return a, b, max(0, float(self._mass[self._a != self._b].sum()) - a - b)
+        return Disagreement(a, b, max(0, float(self._mass[self._a != self._b].sum()) - a - b))
 
     def mcnemar(self, truth: int | None = None) -> Difference:
         """The exact test, with the interval of Bonett and Price (2012), on all cases or one true class."""
@@ -80,17 +84,17 @@ class Joint:
         unit = sum(self._only_right(self._square, among)) / (a + b) if a + b else self._square.sum() / self._mass.sum()
         a, b, size = a / unit, b / unit, total / unit + 2
         centre = (a - b) / size
-        _, low, high = wald(centre, max(0, (a + b + 2) / size - centre**2) / size, self._level).parts
+        _, low, high = wald(centre, max(0, (a + b + 2) / size - centre**2) / size, self._confidence).parts
         p = min(1.0, 2 * betainc(max(a, b), min(a, b) + 1, 0.5)) if a + b else 1.0
         return Difference(Estimate.within(value, max(-1, low), min(1, high)), float(p))
 
     @cached_property
     def _replicates(self) -> list[Counts]:
-        cells = resample_cells(self._mass, self._square)
+        cells = resample_cells(self._mass, self._square, self._confidence)
         return [counts_by_class(cells, self._truth, side, self._classes) for side in (self._a, self._b)]
 
-    def bootstrap(self, value: float, formula: Callable[[Counts], Any]) -> Difference:
-        a, b = (c.at((..., 1)) if self._classes == 2 else c for c in self._replicates)
+    def bootstrap(self, value: float, formula: Formula) -> Difference:
+        a, b = self._replicates
         draws = formula(a) - formula(b)
         if np.isnan(draws).all():
             return Difference(Estimate(value), 1.0)
@@ -98,22 +102,7 @@ class Joint:
         sizes = np.bincount(self._truth, self._mass**2 / self._square)
         unseen = 2 / (sizes[sizes > 0].min() * np.count_nonzero(sizes)) ** 2
         variance = float(np.nanvar(draws)) + unseen
-        estimate = from_draws(value, draws, self._level, bootstrap=True).widened(wald(value, variance, self._level))
+        estimate = from_draws(value, draws, self._confidence, bootstrap=True).widened(
+            wald(value, variance, self._confidence)
+        )
         return Difference(estimate.map(lambda gap: min(max(gap, -1), 1)), two_sided_p(value, math.sqrt(variance)))
-
-
-JointTest = Callable[[Joint, float], Difference]  # given the difference in value
-
-BINARY_TESTS: dict[str, JointTest] = {
-    "accuracy": lambda joint, _: joint.mcnemar(),
-    "recall": lambda joint, _: joint.mcnemar(1),
-    "specificity": lambda joint, _: joint.mcnemar(0),
-    "balanced_accuracy": lambda joint, value: joint.bootstrap(value, decisions.balanced_accuracy_of),
-    "precision": lambda joint, value: joint.bootstrap(value, decisions.PRECISION.of),
-    "f1": lambda joint, value: joint.bootstrap(value, decisions.f1_of),
-}
-MULTICLASS_TESTS: dict[str, JointTest] = {
-    "accuracy": BINARY_TESTS["accuracy"],
-    "balanced_accuracy": lambda joint, value: joint.bootstrap(value, mean_recall_of),
-    "f1_macro": lambda joint, value: joint.bootstrap(value, macro(decisions.f1_of)),
-}

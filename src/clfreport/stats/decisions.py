@@ -1,19 +1,40 @@
 """What a binary confusion matrix says."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, cast
 
 import numpy as np
 
-from clfreport.stats.estimate import Estimate, Undefined
-from clfreport.stats.intervals import combine, from_draws, generator, proportion, ratio
-from clfreport.tally import Counts
+from clfreport.data.arrays import Floats, Number
+from clfreport.stats.estimate import Confidence, Estimate, Evidence, Statistic, Undefined
+from clfreport.stats.intervals import Split, combine, from_draws, generator, proportion, ratio
+from clfreport.stats.tally import Counts
 
+Formula = Callable[[Counts], Any]  # gives a number for one matrix, and an array for an array of them
 DRAWS = 4_000
 NO_POSITIVES, NO_NEGATIVES = "there are no positive cases", "there are no negative cases"
 NONE_FLAGGED, ALL_FLAGGED = "the model flagged nothing", "the model flagged everything"
+
+
+@dataclass(eq=False)
+class Decisions(Evidence):
+    """The matrix, of the cases' weights and of their squared weights."""
+
+    counts: Counts[float]
+    squares: Counts[float]
+    confidence: Confidence
+    _draws: dict[Confidence, Counts[Floats]] = field(default_factory=dict, init=False)
+
+    def draws(self, confidence: Confidence) -> Counts[Floats]:
+        """Dirichlet(counts + ½), unnormalised. A weighted cell is a number of cases of its typical weight."""
+        if confidence not in self._draws:
+            mass, square = np.array(self.counts, float), np.array(self.squares, float) * confidence.design_effect
+            same_truth = [2, 3, 0, 1]
+            unit = ratio(square, mass)
+            unit = np.where(mass > 0, unit, np.nan_to_num(unit[same_truth], nan=square.sum() / mass.sum()))
+            self._draws[confidence] = Counts(*(generator().standard_gamma(mass / unit + 0.5, (DRAWS, 4)) * unit).T)
+        return self._draws[confidence]
 
 
 @dataclass(frozen=True)
@@ -24,16 +45,25 @@ class Share:
     misses: tuple[str, ...]
     empty: str = "there are no cases"
 
-    def split(self, counts: Counts) -> list[Any]:
-        return [sum(getattr(counts, cell) for cell in cells) for cells in (self.hits, self.misses)]
+    def split(self, counts: Counts) -> Split:
+        return Split(*(sum(getattr(counts, cell) for cell in cells) for cells in (self.hits, self.misses)))
 
-    def of(self, counts: Counts) -> Any:
+    def of(self, counts: Counts[Number]) -> Number:
         hits, misses = self.split(counts)
-        return ratio(hits, hits + misses)
+        return cast(Number, ratio(hits, hits + misses))
 
-    def __call__(self, decisions: "Decisions") -> Estimate:
-        hits, misses = zip(self.split(decisions.counts), self.split(decisions.squares), strict=True)
-        return proportion(hits, misses, decisions.level, self.empty)
+    def value(self, decisions: Decisions) -> float:
+        hits, misses = self.split(decisions.counts)
+        if hits + misses <= 0:
+            raise Undefined(self.empty)
+        return hits / (hits + misses)
+
+    def wilson(self, decisions: Decisions, confidence: Confidence) -> Estimate:
+        return proportion(self.split(decisions.counts), self.split(decisions.squares), confidence)
+
+    @property
+    def statistic(self) -> Statistic[Decisions]:
+        return Statistic(self.value, lambda e, _, confidence: self.wilson(e, confidence), "Wilson")
 
 
 ACCURACY = Share(("tp", "tn"), ("fp", "fn"))
@@ -47,54 +77,58 @@ PREVALENCE = Share(("tp", "fn"), ("fp", "tn"))
 JACCARD = Share(("tp",), ("fp", "fn"), "there are no positive cases, and the model flagged nothing")
 
 
-def f1_of(c: Counts) -> Any:
+def f1_of(c: Counts[Number]) -> Number:
     return ratio(2 * c.tp, 2 * c.tp + c.fp + c.fn)
 
 
-def balanced_accuracy_of(c: Counts) -> Any:
+def balanced_accuracy_of(c: Counts[Number]) -> Number:
     return (RECALL.of(c) + SPECIFICITY.of(c)) / 2
 
 
-def mcc_of(c: Counts) -> Any:
+def mcc_of(c: Counts[Number]) -> Number:
     return ratio(c.tp * c.tn - c.fp * c.fn, np.sqrt(c.positives * c.negatives * c.flagged * (c.fn + c.tn)))
 
 
-def kappa_of(c: Counts) -> Any:
+def kappa_of(c: Counts[Number]) -> Number:
     return ratio(2 * (c.tp * c.tn - c.fp * c.fn), c.flagged * c.negatives + c.positives * (c.fn + c.tn))
 
 
-def net_benefit_of(c: Counts, risk: Any) -> Any:
+def net_benefit_of(c: Counts[Number], risk: Number) -> Number:
     return (c.tp - c.fp * risk / (1 - risk)) / c.total
 
 
-def at_prevalence(c: Counts, prevalence: Any) -> Counts:
+def at_prevalence(c: Counts, prevalence: float | Floats) -> Counts:
     """The matrix, as shares, where positives have another prevalence and the two recalls hold."""
     recall, specificity, rest = RECALL.of(c), SPECIFICITY.of(c), 1 - prevalence
     return Counts(recall * prevalence, (1 - specificity) * rest, (1 - recall) * prevalence, specificity * rest)
 
 
-class Decisions:
-    def __init__(self, counts: Counts, squares: Counts, level: float) -> None:
-        self.counts, self.squares, self.level = counts, squares, level
+def jaccard_to_f1(share: float) -> float:
+    return 2 * share / (1 + share)
 
-    def f1(self) -> Estimate:
-        return JACCARD(self).map(lambda share: 2 * share / (1 + share))
 
-    def balanced_accuracy(self) -> Estimate:
-        return combine([(0.5, RECALL(self)), (0.5, SPECIFICITY(self))])
+F1: Statistic[Decisions] = Statistic(
+    lambda e: jaccard_to_f1(JACCARD.value(e)),
+    lambda e, _, confidence: JACCARD.wilson(e, confidence).map(jaccard_to_f1),
+    "Wilson on TP / (TP + FP + FN), transformed",
+)
+BALANCED_ACCURACY: Statistic[Decisions] = Statistic(
+    lambda e: (RECALL.value(e) + SPECIFICITY.value(e)) / 2,
+    lambda e, _, confidence: combine([(0.5, share.wilson(e, confidence)) for share in (RECALL, SPECIFICITY)]),
+    "Wilson intervals combined (MOVER)",
+)
 
-    @cached_property
-    def _draws(self) -> Counts:
-        """Dirichlet(counts + ½), unnormalised. A weighted cell is a number of cases of its typical weight."""
-        mass, square = np.array(self.counts, float), np.array(self.squares, float)
-        same_truth = [2, 3, 0, 1]
-        unit = ratio(square, mass)
-        unit = np.where(mass > 0, unit, np.nan_to_num(unit[same_truth], nan=square.sum() / mass.sum()))
-        return Counts(*(generator().standard_gamma(mass / unit + 0.5, (DRAWS, 4)) * unit).T)
 
-    def simulate(self, formula: Callable[[Counts], Any]) -> Estimate:
-        if np.isnan(value := formula(self.counts)):
-            c = self.counts
+def drawn(formula: Formula) -> Statistic[Decisions]:
+    """Any function of the matrix."""
+
+    def value(decisions: Decisions) -> float:
+        c = decisions.counts
+        if np.isnan(formula(c)):
             gaps = {NO_POSITIVES: c.positives, NO_NEGATIVES: c.negatives, NONE_FLAGGED: c.flagged}
             raise Undefined(next((reason for reason, size in gaps.items() if not size), ALL_FLAGGED))
-        return from_draws(value, formula(self._draws), self.level)
+        return formula(c)
+
+    return Statistic(
+        value, lambda e, found, level: from_draws(found, formula(e.draws(level)), level), "Dirichlet draws"
+    )

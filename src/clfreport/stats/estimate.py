@@ -1,8 +1,10 @@
-"""A value with its interval, or the reason that there is none."""
+"""A value, its interval, and the one place where the two meet."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from statistics import NormalDist
+from typing import Generic, TypeVar
 
 
 class Undefined(Exception):
@@ -17,7 +19,7 @@ class Estimate:
     reason: str | None = None
 
     @classmethod
-    def within(cls, value: Any, low: Any, high: Any) -> "Estimate":
+    def within(cls, value: float, low: float, high: float) -> "Estimate":
         """An interval always holds its value."""
         return cls(float(value), float(min(low, value)), float(max(high, value)))
 
@@ -36,8 +38,46 @@ class Estimate:
         return Estimate(value, min(low, other.parts[1]), max(high, other.parts[2]))
 
 
-def attempt(compute: Callable[..., Estimate], *arguments: Any) -> Estimate:
-    try:
-        return compute(*arguments)
-    except Undefined as undefined:
-        return Estimate(None, reason=str(undefined))
+@dataclass(frozen=True)
+class Confidence:
+    """What every interval and test is made to. A design effect of D makes D rows worth one."""
+
+    level: float
+    design_effect: float = 1
+
+    @property
+    def z(self) -> float:
+        return NormalDist().inv_cdf((1 + self.level) / 2)
+
+    def worth(self, size: float) -> float:
+        return size / self.design_effect
+
+    def error(self, variance: float) -> float:
+        return math.sqrt(variance * self.design_effect)
+
+
+class Evidence:
+    """What statistics are computed from."""
+
+    confidence: Confidence
+
+
+Known = TypeVar("Known", bound=Evidence, contravariant=True)
+Outer = TypeVar("Outer", bound=Evidence)
+
+
+@dataclass(frozen=True)
+class Statistic(Generic[Known]):
+    value: Callable[[Known], float]  # raises Undefined where there is none
+    interval: Callable[[Known, float, Confidence], Estimate] = lambda _, value, __: Estimate(value)
+    method: str = "None"  # the interval's name
+
+    def __call__(self, evidence: Known) -> Estimate:
+        try:
+            return self.interval(evidence, float(self.value(evidence)), evidence.confidence)
+        except Undefined as undefined:
+            return Estimate(None, reason=str(undefined))
+
+    def on(self, part: Callable[[Outer], Known]) -> "Statistic[Outer]":
+        """The same statistic, of a part of some other evidence."""
+        return Statistic(lambda e: self.value(part(e)), lambda e, *rest: self.interval(part(e), *rest), self.method)

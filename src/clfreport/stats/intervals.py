@@ -2,15 +2,13 @@
 
 import math
 from collections.abc import Sequence
-from functools import cache
-from statistics import NormalDist
-from typing import Any
+from typing import NamedTuple, cast
 
 import numpy as np
 
-from clfreport.arrays import Floats
-from clfreport.stats.estimate import Estimate, Undefined
-from clfreport.tally import effective_size
+from clfreport.data.arrays import Floats, Number
+from clfreport.stats.estimate import Confidence, Estimate
+from clfreport.stats.tally import effective_size
 
 SEED = 20_070
 
@@ -20,60 +18,65 @@ def generator() -> np.random.Generator:
     return np.random.default_rng(SEED)
 
 
-@cache
-def z_of(level: float) -> float:
-    return NormalDist().inv_cdf((1 + level) / 2)
-
-
 def two_sided_p(difference: float, error: float) -> float:
     return math.erfc(abs(difference) / error / math.sqrt(2)) if error > 0 else float(difference == 0)
 
 
-def expit(logits: Any) -> Any:
+def expit(logits: Number) -> Number:
     with np.errstate(over="ignore"):
-        return 1 / (1 + np.exp(-logits))
+        return cast(Number, 1 / (1 + np.exp(-logits)))
 
 
-def logit(shares: Any) -> Any:
+def logit(shares: Number) -> Number:
     with np.errstate(divide="ignore"):
-        return np.log(np.divide(shares, 1 - shares))
+        return cast(Number, np.log(np.divide(shares, 1 - shares)))
 
 
-def ratio(top: Any, bottom: Any) -> Any:
+def ratio(top: Number, bottom: Number) -> Number:
     """NaN where the bottom is 0."""
     with np.errstate(divide="ignore", invalid="ignore"):
-        return np.where(bottom > 0, np.divide(top, bottom), np.nan)
+        return cast(Number, np.where(bottom > 0, np.divide(top, bottom), np.nan))
 
 
-def wilson(share: float, size: float, level: float) -> Estimate:
-    z2 = z_of(level) ** 2
+def wilson(share: float, size: float, confidence: Confidence) -> Estimate:
+    z2, size = confidence.z**2, confidence.worth(size)
     centre = (share * size + z2 / 2) / (size + z2)
     half = math.sqrt(z2 * (size * share * (1 - share) + z2 / 4)) / (size + z2)
     return Estimate.within(share, max(0, centre - half), min(1, centre + half))
 
 
-def proportion(hits: tuple[float, float], misses: tuple[float, float], level: float, empty: str) -> Estimate:
-    """Wilson's interval. `hits` and `misses` are each (total weight, total squared weight)."""
-    total = hits[0] + misses[0]
-    if total <= 0:
-        raise Undefined(empty)
-    share = float(hits[0] / total)
-    size = effective_size(total, hits[1] + misses[1])
+class Fit(NamedTuple):
+    value: float
+    variance: float
+
+
+class Split(NamedTuple):
+    """The total weight of the cases that count towards a proportion, and of those that count against it."""
+
+    hits: float
+    misses: float
+
+
+def proportion(mass: Split, square: Split, confidence: Confidence) -> Estimate:
+    """Wilson's interval. `square` is the same split of the squared weights."""
+    total = mass.hits + mass.misses
+    share = float(mass.hits / total)
+    size = effective_size(total, square.hits + square.misses)
     if 0 < share < 1:  # Kish's size is too large when the rarer outcome has the heavier weights
-        variance = (hits[1] * (1 - share) ** 2 + misses[1] * share**2) / total**2
+        variance = (square.hits * (1 - share) ** 2 + square.misses * share**2) / total**2
         size = min(size, share * (1 - share) / variance)
-    return wilson(share, size, level)
+    return wilson(share, size, confidence)
 
 
-def on_logit_scale(value: float, variance: float, level: float) -> Estimate:
+def on_logit_scale(value: float, variance: float, confidence: Confidence) -> Estimate:
     if not 0 < value < 1:
         return Estimate(value, value, value)
-    half = z_of(level) * math.sqrt(variance) / (value * (1 - value))
+    half = confidence.z * confidence.error(variance) / (value * (1 - value))
     return Estimate.within(value, expit(logit(value) - half), expit(logit(value) + half))
 
 
-def wald(value: float, variance: float, level: float) -> Estimate:
-    half = z_of(level) * math.sqrt(variance)
+def wald(value: float, variance: float, confidence: Confidence) -> Estimate:
+    half = confidence.z * confidence.error(variance)
     return Estimate.within(value, value - half, value + half)
 
 
@@ -88,18 +91,19 @@ def combine(terms: Sequence[tuple[float, Estimate]]) -> Estimate:
     return Estimate(value, value - math.sqrt(down), value + math.sqrt(up))
 
 
-def from_draws(value: Any, draws: Floats, level: float, bootstrap: bool = False) -> Estimate:
+def from_draws(value: float, draws: Floats, confidence: Confidence, bootstrap: bool = False) -> Estimate:
     """A bootstrap repeats the value's bias. Its draws are moved onto the value, and stretched to undo that bias."""
     draws = np.sort(draws[~np.isnan(draws)])
     if not len(draws):
         return Estimate(float(value))
-    tail = int((1 - level) / 2 * len(draws))
+    tail = int((1 - confidence.level) / 2 * len(draws))
     bias = draws.mean() - value if bootstrap else 0
     return Estimate.within(value, draws[tail] - max(bias, 2 * bias), draws[-1 - tail] - min(bias, 2 * bias))
 
 
-def resample_cells(mass: Floats, square: Floats) -> Floats:
+def resample_cells(mass: Floats, square: Floats, confidence: Confidence) -> Floats:
     """A multinomial bootstrap of counts: one row a replicate. Its cost does not grow with the cases."""
+    square = square * confidence.design_effect
     sizes = mass * mass / square
     replicates = int(np.clip(1_500_000 // len(mass), 200, 2_000))
     draws = generator().multinomial(max(1, round(sizes.sum())), sizes / sizes.sum(), replicates)

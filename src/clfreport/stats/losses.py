@@ -6,32 +6,34 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clfreport import parallel, wording
-from clfreport.arrays import Floats, dot
-from clfreport.stats.estimate import Estimate, Undefined
-from clfreport.stats.intervals import expit, z_of
-from clfreport.tally import ScoreTally, Side
+from clfreport.data import parallel, wording
+from clfreport.data.arrays import Bools, Floats, dot
+from clfreport.data.options import ScoreKind
+from clfreport.data.predictions import Sizes
+from clfreport.stats.estimate import Confidence, Estimate, Outer, Statistic, Undefined
+from clfreport.stats.intervals import expit
+from clfreport.stats.steps import ScoreTally, Side
 
-Loss = Callable[[Floats, bool, str], Floats]  # scores, whether these cases are positive, the scores' kind
-
-
-def probabilities(scores: Floats, kind: str) -> Floats:
-    return expit(scores) if kind == "logit" else scores
+Loss = Callable[[Floats, bool, ScoreKind], Floats]  # scores, whether these cases are positive, the scores' kind
 
 
-def squared_error(scores: Floats, positive: bool | Floats, kind: str) -> Floats:
+def probabilities(scores: Floats, kind: ScoreKind) -> Floats:
+    return expit(scores) if kind is ScoreKind.LOGIT else scores
+
+
+def squared_error(scores: Floats, positive: bool | Bools, kind: ScoreKind) -> Floats:
     return (probabilities(scores, kind) - positive) ** 2
 
 
-def surprise(scores: Floats, positive: bool, kind: str) -> Floats:
-    if kind == "logit":
+def surprise(scores: Floats, positive: bool, kind: ScoreKind) -> Floats:
+    if kind is ScoreKind.LOGIT:
         return np.logaddexp(0, -scores if positive else scores)
     with np.errstate(divide="ignore"):
         return -np.log(scores if positive else 1 - scores)
 
 
 class Moments(NamedTuple):
-    """Weighted sums of a loss. `spread` is the same under squared weights."""
+    """Weighted sums of a loss, and the same under squared weights."""
 
     total: float = 0
     first: float = 0
@@ -45,6 +47,10 @@ class Moments(NamedTuple):
             first = losses.sum()
             return cls(len(losses), first, len(losses), first, dot(losses, losses))
         return cls(mass.sum(), dot(mass, losses), square.sum(), dot(square, losses), dot(square, losses**2))
+
+    @classmethod
+    def of_rows(cls, losses: Floats, sizes: Sizes | None) -> "Moments":
+        return cls.of(losses, sizes.mass, sizes.square) if sizes else cls.of(losses, None, None)
 
     @classmethod
     def added(cls, parts: Iterable["Moments"]) -> "Moments":
@@ -65,16 +71,22 @@ class Moments(NamedTuple):
         return float(max(0, spread) / self.total**2 * self.size / max(1, self.size - 1))
 
 
-def mean_loss(moments: Moments, bad_miss: float, level: float) -> Estimate:
+def mean_loss(moments: Callable[[Outer], Moments], most: float = math.inf) -> Statistic[Outer]:
     """Wald on the log scale. The upper limit allows for one more bad miss, which a small sample often lacks."""
-    mean, z, extra = moments.mean, z_of(level), bad_miss / (moments.size + 1)
-    low = mean * math.exp(-z * math.sqrt(moments.variance) / mean) if mean > 0 else 0
-    raised = mean + extra / 2
-    high = raised * math.exp(z * math.sqrt(moments.variance + extra**2 / 2) / raised)
-    return Estimate.within(mean, low, high)
+
+    def interval(evidence: Outer, mean: float, confidence: Confidence) -> Estimate:
+        found = moments(evidence)
+        bad_miss = most if math.isfinite(most) else math.log(found.size + 1)
+        error, extra = confidence.error(found.variance), bad_miss / (confidence.worth(found.size) + 1)
+        low = mean * math.exp(-confidence.z * error / mean) if mean > 0 else 0
+        raised = mean + extra / 2
+        high = raised * math.exp(confidence.z * math.sqrt(error**2 + extra**2 / 2) / raised)
+        return Estimate.within(mean, low, min(high, most))
+
+    return Statistic(lambda e: moments(e).mean, interval, "Wald on the log scale, allowing for one more bad miss")
 
 
-def _moments(tally: ScoreTally, loss: Loss) -> Moments:
+def moments_of(tally: ScoreTally, loss: Loss) -> Moments:
     def of_piece(job: tuple[Side, slice]) -> Moments:
         side, piece = job
         mass = None if side.mass is None else side.mass[piece]
@@ -86,12 +98,8 @@ def _moments(tally: ScoreTally, loss: Loss) -> Moments:
     return Moments.added(parallel.each(of_piece, jobs, sum(len(side.scores) for side in sides)))
 
 
-def brier(tally: ScoreTally, level: float) -> Estimate:
-    return mean_loss(_moments(tally, squared_error), 1, level).map(lambda loss: min(loss, 1))
-
-
 def certain_and_wrong(tally: ScoreTally) -> float:
-    if tally.kind != "probability":
+    if tally.kind is not ScoreKind.PROBABILITY:
         return 0
     positives = tally.positives
     at_zero = positives.from_position(0) - positives.at_least(np.nextafter(0, 1))
@@ -101,8 +109,3 @@ def certain_and_wrong(tally: ScoreTally) -> float:
 def check_finite(certain: float) -> None:
     if certain:
         raise Undefined(f"it is infinite: the model was certain and wrong on {wording.counted(certain, 'case')}")
-
-
-def log_loss(tally: ScoreTally, level: float) -> Estimate:
-    check_finite(certain_and_wrong(tally))
-    return mean_loss(_moments(tally, surprise), math.log(tally.size + 1), level)

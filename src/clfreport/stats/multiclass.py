@@ -1,23 +1,23 @@
-"""Everything that is known of one model on a task with many classes."""
+"""Everything that is known of one model on a task with many classes. Classes are the last axis of its counts."""
 
-import math
 from collections.abc import Callable
 from functools import cached_property, partial
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
-from clfreport.arrays import Floats, Ints
-from clfreport.inputs.predictions import Model
+from clfreport.data.arrays import Floats, Ints, dot
+from clfreport.data.options import ScoreKind
+from clfreport.data.predictions import Model
 from clfreport.stats import losses, ranking
 from clfreport.stats.binary import NOT_PROBABILITIES, Binary
-from clfreport.stats.decisions import RECALL, Decisions
-from clfreport.stats.estimate import Estimate, Undefined
-from clfreport.stats.intervals import combine, from_draws, on_logit_scale, proportion, ratio, resample_cells, wilson
-from clfreport.tally import Confusion, Counts, ScoreTally, Steps
-
-Formula = Callable[[Counts], Any]  # of one binary matrix a class, classes on the last axis
-ONE_CLASS = "only one class is true or predicted"
+from clfreport.stats.decisions import RECALL, Decisions, Formula
+from clfreport.stats.estimate import Confidence, Estimate, Evidence, Statistic, Undefined
+from clfreport.stats.intervals import combine, from_draws, on_logit_scale, ratio, resample_cells, wilson
+from clfreport.stats.losses import Moments
+from clfreport.stats.ranking import Ranked
+from clfreport.stats.steps import Scored
+from clfreport.stats.tally import Confusion, Counts
 
 
 def macro(per_class: Formula) -> Formula:
@@ -29,205 +29,195 @@ def weighted(per_class: Formula) -> Formula:
     return lambda c: np.nansum(per_class(c) * c.positives, axis=-1) / c.positives.sum(axis=-1)
 
 
-def mean_recall_of(c: Counts) -> Any:
+def mean_recall_of(c: Counts[Floats]) -> Floats:
     return np.nansum(RECALL.of(c), axis=-1) / (c.positives > 0).sum(axis=-1)
 
 
-def _beyond_chance(c: Counts) -> tuple[Any, Any, Any]:
+def _beyond_chance(c: Counts[Floats]) -> tuple[Floats, Floats, Floats]:
     total, chance = c.positives.sum(axis=-1), (c.positives * c.flagged).sum(axis=-1)
     return c.tp.sum(axis=-1) * total - chance, total**2, chance
 
 
-def kappa_of(c: Counts) -> Any:
+def kappa_of(c: Counts[Floats]) -> Floats:
     gain, square, chance = _beyond_chance(c)
     return ratio(gain, square - chance)
 
 
-def mcc_of(c: Counts) -> Any:
+def mcc_of(c: Counts[Floats]) -> Floats:
     gain, square, _ = _beyond_chance(c)
     spreads = [np.maximum(0, square - (side**2).sum(axis=-1)) for side in (c.positives, c.flagged)]
     return ratio(gain, np.sqrt(spreads[0] * spreads[1]))
 
 
-def counts_by_class(cells: Floats, actual: Ints, predicted: Ints, classes: int) -> Counts:
-    """For each row of cell totals, one binary matrix a class."""
-    offsets = np.arange(len(cells))[:, None] * classes
-
-    def margin(codes: Ints, values: Floats) -> Floats:
-        return np.bincount((offsets + codes).ravel(), values.ravel(), offsets.size * classes).reshape(-1, classes)  # type: ignore[return-value]
-
-    hits = actual == predicted
-    return Counts.against_the_rest(
-        margin(actual[hits], cells[:, hits]), margin(actual, cells), margin(predicted, cells)
-    )
+class AucInfluences(NamedTuple):
+    macro: Floats
+    hand_till: Floats
 
 
-class OneClass(Decisions):
-    """One class against the rest. It keeps the steps and not the scores, which a thousand classes would multiply."""
-
-    def __init__(self, counts: Counts, squares: Counts, level: float, steps: Callable[[], Steps]) -> None:
-        super().__init__(counts, squares, level)
-        self._steps = steps
+class Multiclass(Evidence):
+    def __init__(self, model: Model, confusion: Confusion, confidence: Confidence) -> None:
+        self._model, self.truth, self.sizes = model, model.sample.truth, model.sample.sizes
+        self.confusion, self.confidence = confusion, confidence
+        self.counts, self.squares = confusion.by_class, confusion.squares_by_class
+        self._replicates: dict[Confidence, Counts[Floats]] = {}
 
     @cached_property
-    def steps(self) -> Steps:
-        return self._steps()
-
-
-class Multiclass:
-    def __init__(self, model: Model, confusion: Confusion, level: float) -> None:
-        self._model, self._truth, self._sizes = model, model.sample.truth, model.sample.sizes
-        self.confusion, self.counts, self.level = confusion, confusion.by_class, level
-
-    @cached_property
-    def per_class(self) -> list[OneClass]:
-        both = (
-            zip(*(cell.tolist() for cell in side), strict=True)
-            for side in (self.counts, self.confusion.squares_by_class)
-        )
+    def per_class(self) -> list[Ranked]:
         return [
-            OneClass(Counts(*counts), Counts(*squares), self.level, partial(self._steps, code))
-            for code, (counts, squares) in enumerate(zip(*both, strict=True))
+            Ranked(self.counts.one(code), self.squares.one(code), self.confidence, partial(self._one_class, code))
+            for code in range(self.confusion.classes)
         ]
 
-    def _steps(self, code: int) -> Steps:
-        return ScoreTally.of(self.scores[code], self._truth == code, self._sizes, "ranking").steps
+    def _one_class(self, code: int) -> Scored:
+        return Scored(self.scores[code], self.truth == code, self.sizes, ScoreKind.RANKING)
+
+    @cached_property
+    def two_class(self) -> Binary:
+        """'Is the predicted class right?' as a binary task, scored by the model's confidence in it."""
+        counts, squares = (Counts(c.tp.sum(), c.fn.sum(), 0, 0) for c in (self.counts, self.squares))
+        return Binary(counts, squares, self.confidence, self._confidences)
+
+    def _confidences(self) -> Scored:
+        predicted, scores = self._model.predicted, self._model.scores
+        assert predicted is not None
+        if scores is None or self._model.kind is not ScoreKind.CONFIDENCE:
+            scores = self.probabilities[predicted, np.arange(len(predicted))]
+        return Scored(scores, predicted == self.truth, self.sizes, ScoreKind.PROBABILITY)
+
+    def replicates(self, confidence: Confidence) -> Counts[Floats]:
+        if confidence not in self._replicates:
+            cells = resample_cells(self.confusion.mass, self.confusion.square, confidence)
+            self._replicates[confidence] = self.confusion.by_class_of(cells)
+        return self._replicates[confidence]
 
     @property
     def scores(self) -> Floats:
         if self._model.scores is None:
             raise Undefined(self._model.no_scores)
-        if self._model.kind == "confidence":
+        if self._model.kind is ScoreKind.CONFIDENCE:
             raise Undefined("there is a score only for the predicted class")
         return self._model.scores
 
     @property
     def probabilities(self) -> Floats:
-        if self._model.kind == "ranking":
+        if self._model.kind is ScoreKind.RANKING:
             raise Undefined(NOT_PROBABILITIES)
         return self.scores
 
     @cached_property
-    def _hit_counts(self) -> tuple[Counts, Counts]:
-        sides = (self.counts, self.confusion.squares_by_class)
-        hits, squares = (Counts(c.tp.sum(), c.fn.sum(), 0, 0) for c in sides)
-        return hits, squares
-
-    def accuracy(self) -> Estimate:
-        hits, misses, *_ = zip(*self._hit_counts, strict=True)
-        return proportion(hits, misses, self.level, "")
-
-    def mean_recall(self, over_predicted_too: bool = False) -> Estimate:
-        true = [one for one in self.per_class if one.counts.positives]
-        count = np.count_nonzero(self.counts.positives + self.counts.fp) if over_predicted_too else len(true)
-        estimate = combine([(1 / count, RECALL(one)) for one in true]).map(lambda share: min(share, 1))
-        return estimate.widened(self.bootstrap(macro(RECALL.of) if over_predicted_too else mean_recall_of))
-
-    @cached_property
-    def _replicates(self) -> Counts:
-        cells = self.confusion
-        return counts_by_class(resample_cells(cells.mass, cells.square), cells.actual, cells.predicted, cells.classes)
-
-    def bootstrap(self, formula: Formula, lowest: float = 0) -> Estimate:
-        """No narrower than a plain proportion's interval, since a bootstrap of no errors has no width."""
-        if np.isnan(value := float(formula(self.counts))):
-            raise Undefined(ONE_CLASS)
-        estimate = from_draws(value, formula(self._replicates), self.level, bootstrap=True)
-        floor = wilson(min(1, abs(value)), self.confusion.size, self.level)
-        floor = floor if value >= 0 else combine([(-1, floor)])
-        return estimate.widened(floor).map(lambda share: min(max(share, lowest), 1))
-
-    def _score_of(self, codes: Ints) -> Floats:
-        return self.scores[codes, np.arange(len(codes))]
-
-    @cached_property
     def _true_scores(self) -> Floats:
-        return self._score_of(self._truth)
-
-    def _moments(self, values: Floats) -> losses.Moments:
-        return losses.Moments.of(values, *(self._sizes[1:] if self._sizes else (None, None)))
+        return self.scores[self.truth, np.arange(len(self.truth))]
 
     @cached_property
     def squared_errors(self) -> Floats:
         squares = np.einsum("kn,kn->n", self.probabilities, self.probabilities)
         return np.maximum(0, squares - 2 * self._true_scores + 1)
 
-    def brier(self) -> Estimate:
-        return losses.mean_loss(self._moments(self.squared_errors), 2, self.level).map(lambda loss: min(loss, 2))
-
     @property
     def certain_and_wrong(self) -> float:
-        if self._model.kind != "probability":
-            return losses.certain_and_wrong(self.top_class.scores) if self._model.kind == "confidence" else 0
-        return self._moments((self._true_scores == 0).astype(float)).first
-
-    def log_loss(self) -> Estimate:
-        _ = self.probabilities
-        losses.check_finite(self.certain_and_wrong)
-        surprise = losses.surprise(self._true_scores, True, "probability")
-        return losses.mean_loss(self._moments(surprise), math.log(self.confusion.size + 1), self.level)
+        if self._model.kind is not ScoreKind.PROBABILITY:
+            return self.two_class.certain_and_wrong
+        return Moments.of_rows((self._true_scores == 0).astype(float), self.sizes).first
 
     @cached_property
-    def _rivals(self) -> tuple[Ints, Ints]:
+    def surprises(self) -> Floats:
+        _ = self.probabilities
+        losses.check_finite(self.certain_and_wrong)
+        return losses.surprise(self._true_scores, True, ScoreKind.PROBABILITY)
+
+    @cached_property
+    def _rivals(self) -> Ints:
         """For each row, the classes that score above the true one, and those that score at least as high."""
-        above, level = np.zeros((2, len(self._truth)), np.int16)
+        above, level = rivals = np.zeros((2, len(self.truth)), np.int16)
         for scores in self.scores:
             above += scores > self._true_scores
             level += scores >= self._true_scores
-        return above, level
+        return rivals
 
-    def top_k(self, k: int) -> Estimate:
+    def top_k(self, k: int) -> Decisions:
         """A tie for the last place gets the share of credit that a coin would give it."""
         above, level = self._rivals
         if k >= self.confusion.classes:
             raise Undefined(f"there are only {self.confusion.classes} classes")
-        m = self._moments(((k - above) / (level - above)).clip(0, 1))
-        return proportion(
-            (m.first, m.square_first), (max(0, m.total - m.first), m.square_total - m.square_first), self.level, ""
-        )
+        credit = Moments.of_rows(((k - above) / (level - above)).clip(0, 1), self.sizes)
+        counts = Counts(credit.first, max(0, credit.total - credit.first), 0, 0)
+        squares = Counts(credit.square_first, credit.square_total - credit.square_first, 0, 0)
+        return Decisions(counts, squares, self.confidence)
+
+    @property
+    def auc_influence(self) -> Floats:
+        return self.auc_influences.macro
 
     @cached_property
-    def auc_influences(self) -> tuple[Floats, Floats]:
+    def auc_influences(self) -> AucInfluences:
         """How much a unit of each row's weight takes from the macro AUC, and from Hand and Till's."""
         scores, totals = self.scores, self.counts.positives
-        if len(true := np.flatnonzero(totals)) < 2:
+        true = np.flatnonzero(totals)
+        if len(true) < 2:
             raise Undefined("there is only one true class")
-        mass = ranking.row_mass(len(self._truth), self._sizes)
-        own_total = totals[self._truth]
+        mass = ranking.row_mass(len(self.truth), self.sizes)
+        own_total = totals[self.truth]
         evened = mass / own_total / (len(true) - 1)  # Hand and Till give every other class the same say
         plain, pairwise, outranked = np.zeros((3, len(mass)))
         for code in true:
-            overlap = ranking.Overlap.of(scores[code], self._truth == code)
+            overlap = ranking.Overlap.of(scores[code], self.truth == code)
             rest, below = totals.sum() - totals[code], overlap.below_negatives(mass) / totals[code]
             plain[overlap.positives] += overlap.above_positives(mass) / rest / totals[code]
             plain[overlap.negatives] += below / rest
             pairwise[overlap.positives] = overlap.above_positives(evened) / totals[code]
             outranked[overlap.negatives] += below
-        return plain / len(true), (pairwise + outranked / own_total / (len(true) - 1)) / len(true)
+        return AucInfluences(plain / len(true), (pairwise + outranked / own_total / (len(true) - 1)) / len(true))
 
-    def mean_auc(self, pairwise: bool) -> Estimate:
-        influences = self.auc_influences[pairwise]
-        # Each wrongly ordered pair is counted at both of its rows.
-        auc = float(np.clip(1 - ranking.row_mass(len(influences), self._sizes) @ influences / 2, 0, 1))
-        variance = ranking.variance_from(influences, self._truth, self._sizes)
-        sizes = ratio(self.counts.positives**2, self.confusion.squares_by_class.positives)
-        estimate = on_logit_scale(auc, variance, self.level)
-        if np.nanmin(sizes) >= ranking.SMALL_CLASS and variance:
+
+def bootstrapped(formula: Formula, lowest: float = 0) -> Statistic[Multiclass]:
+    """No narrower than a plain proportion's interval, since a bootstrap of no errors has no width."""
+
+    def value(evidence: Multiclass) -> float:
+        if np.isnan(formula(evidence.counts)):
+            raise Undefined("only one class is true or predicted")
+        return formula(evidence.counts)
+
+    def interval(evidence: Multiclass, found: float, confidence: Confidence) -> Estimate:
+        estimate = from_draws(found, formula(evidence.replicates(confidence)), confidence, bootstrap=True)
+        floor = wilson(min(1, abs(found)), evidence.confusion.size, confidence)
+        floor = floor if found >= 0 else combine([(-1, floor)])
+        return estimate.widened(floor).map(lambda share: min(max(share, lowest), 1))
+
+    return Statistic(value, interval, "Bootstrap of the counts")
+
+
+def mean_recall(classes: Formula) -> Statistic[Multiclass]:
+    """`classes` is above 0 for each class that the mean runs over."""
+
+    def formula(c: Counts[Floats]) -> Floats:
+        return np.nansum(RECALL.of(c), axis=-1) / (classes(c) > 0).sum(axis=-1)
+
+    def interval(evidence: Multiclass, found: float, confidence: Confidence) -> Estimate:
+        recalls = [RECALL.wilson(one, confidence) for one in evidence.per_class if one.counts.positives]
+        weight = 1 / np.count_nonzero(classes(evidence.counts))
+        combined = combine([(weight, recall) for recall in recalls]).map(lambda share: min(share, 1))
+        return combined.widened(bootstrapped(formula).interval(evidence, found, confidence))
+
+    return Statistic(bootstrapped(formula).value, interval, "Outer limits of MOVER and a bootstrap")
+
+
+def mean_auc(influences: Callable[[Multiclass], Floats]) -> Statistic[Multiclass]:
+    def value(evidence: Multiclass) -> float:
+        wrong_pairs = dot(ranking.row_mass(len(evidence.truth), evidence.sizes), influences(evidence))
+        return np.clip(1 - wrong_pairs / 2, 0, 1)  # each pair is counted at both of its rows
+
+    def interval(evidence: Multiclass, auc: float, confidence: Confidence) -> Estimate:
+        variance = ranking.variance_from(influences(evidence), evidence.truth, evidence.sizes)
+        sizes = ratio(evidence.counts.positives**2, evidence.squares.positives)
+        estimate = on_logit_scale(auc, variance, confidence)
+        if confidence.worth(np.nanmin(sizes)) >= ranking.SMALL_CLASS and variance:
             return estimate
         even = np.count_nonzero(sizes > 0) ** 2 / np.nansum(1 / sizes)
-        return estimate.widened(ranking.newcombe(auc, even, even, self.level))
+        return estimate.widened(ranking.newcombe(auc, even, even, confidence))
 
-    @cached_property
-    def top_class(self) -> Binary:
-        """'Is the predicted class right?' as a binary task, scored by the model's confidence in it."""
-        return Binary(*self._hit_counts, self.level, self._confidence)
+    return Statistic(value, interval, "DeLong on the logit scale, widened for small classes")
 
-    def _confidence(self) -> ScoreTally:
-        model = self._model
-        assert model.predicted is not None
-        if model.kind == "confidence" and model.scores is not None:
-            confidence = model.scores
-        else:
-            _ = self.probabilities
-            confidence = self._score_of(model.predicted)
-        return ScoreTally.of(confidence, model.predicted == self._truth, self._sizes, "probability")
+
+MACRO_AUC, HAND_TILL_AUC = mean_auc(lambda e: e.auc_influence), mean_auc(lambda e: e.auc_influences.hand_till)
+BRIER: Statistic[Multiclass] = losses.mean_loss(lambda e: Moments.of_rows(e.squared_errors, e.sizes), most=2)
+LOG_LOSS: Statistic[Multiclass] = losses.mean_loss(lambda e: Moments.of_rows(e.surprises, e.sizes))

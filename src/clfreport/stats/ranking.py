@@ -1,19 +1,38 @@
 """How well scores rank positives above negatives."""
 
 import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from clfreport import parallel
-from clfreport.arrays import Bools, Floats, Ints, dot
-from clfreport.inputs.predictions import Sizes
-from clfreport.stats.decisions import NO_NEGATIVES, NO_POSITIVES
-from clfreport.stats.estimate import Estimate, Undefined
-from clfreport.stats.intervals import on_logit_scale, ratio, wilson, z_of
-from clfreport.tally import Steps, effective_size
+from clfreport.data import parallel
+from clfreport.data.arrays import Bools, Floats, Ints, add_by, dot
+from clfreport.data.predictions import Sizes
+from clfreport.stats.decisions import NO_NEGATIVES, NO_POSITIVES, Decisions
+from clfreport.stats.estimate import Confidence, Estimate, Statistic, Undefined
+from clfreport.stats.intervals import Fit, on_logit_scale, ratio, wilson
+from clfreport.stats.steps import Scored, Steps
+from clfreport.stats.tally import effective_size
 
 SMALL_CLASS = 100
+
+
+@dataclass(eq=False)
+class Ranked(Decisions):
+    """Decisions with scores. It keeps the steps and not the scores, which a thousand classes would multiply."""
+
+    rows: Callable[[], Scored]  # called only when scores are needed; raises Undefined if there are none
+
+    @cached_property
+    def steps(self) -> Steps:
+        return self.rows().tally.steps
+
+    @cached_property
+    def auc(self) -> Fit:
+        return delong(self.steps)
 
 
 def check_both_classes(positives: float, negatives: float) -> None:
@@ -21,7 +40,7 @@ def check_both_classes(positives: float, negatives: float) -> None:
         raise Undefined(NO_NEGATIVES if positives else NO_POSITIVES)
 
 
-def delong(steps: Steps) -> tuple[float, float]:
+def delong(steps: Steps) -> Fit:
     """The AUC and its variance, from each case's share of wrongly ordered pairs."""
     check_both_classes(steps.positives, steps.negatives)
 
@@ -43,7 +62,7 @@ def delong(steps: Steps) -> tuple[float, float]:
         (by_negative / steps.negatives / steps.positives**2, steps.negative_size),
     )
     variance = sum(max(0, square - error**2) / max(1, size - 1) for square, size in spreads)
-    return float(np.clip(1 - error, 0, 1)), float(variance)
+    return Fit(float(np.clip(1 - error, 0, 1)), float(variance))
 
 
 def newcombe_variance(auc: float, positives: float, negatives: float) -> float:
@@ -51,39 +70,49 @@ def newcombe_variance(auc: float, positives: float, negatives: float) -> float:
     return auc * (1 - auc) * shape / (positives * negatives)
 
 
-def newcombe(auc: float, positives: float, negatives: float, level: float) -> Estimate:
+def newcombe(auc: float, positives: float, negatives: float, confidence: Confidence) -> Estimate:
     """Newcombe (2006), method 5: the AUCs whose own variance would make the observed one plausible."""
     from scipy.optimize import brentq
 
     def excess(theta: float) -> float:
-        return (auc - theta) ** 2 - z_of(level) ** 2 * newcombe_variance(theta, positives, negatives)
+        return (auc - theta) ** 2 - confidence.z**2 * newcombe_variance(theta, positives, negatives)
 
+    positives, negatives = confidence.worth(positives), confidence.worth(negatives)
     inner = min(max(auc, 1e-14), 1 - 1e-14)
     low = brentq(excess, 0, inner) if auc > 0 else 0
     high = brentq(excess, inner, 1) if auc < 1 else 1
     return Estimate.within(auc, low, high)
 
 
-def roc_auc(steps: Steps, level: float) -> Estimate:
-    auc, variance = delong(steps)
-    estimate = on_logit_scale(auc, variance, level)
-    if min(steps.positive_size, steps.negative_size) < SMALL_CLASS or not variance:
-        return estimate.widened(newcombe(auc, steps.positive_size, steps.negative_size, level))
+def _auc_interval(ranked: Ranked, auc: float, confidence: Confidence) -> Estimate:
+    steps, variance = ranked.steps, ranked.auc.variance
+    estimate = on_logit_scale(auc, variance, confidence)
+    if confidence.worth(min(steps.positive_size, steps.negative_size)) < SMALL_CLASS or not variance:
+        return estimate.widened(newcombe(auc, steps.positive_size, steps.negative_size, confidence))
     return estimate
 
 
-def average_precision(steps: Steps, level: float) -> Estimate:
-    """The step sum, with the logit interval of Boyd, Eng and Page (2013)."""
+def _average_precision(ranked: Ranked) -> float:
+    """The step sum, without trapezoids."""
+    steps = ranked.steps
     if not steps.positives:
         raise Undefined(NO_POSITIVES)
 
     def area(piece: slice) -> float:
         return dot(steps.rise(steps.tp, piece), steps.tp[piece] / (steps.tp[piece] + steps.fp[piece]))
 
-    value = min(1.0, sum(parallel.each(area, parallel.pieces(len(steps.tp)), len(steps.tp))) / steps.positives)
-    if value > 1 - 1e-12:
-        return wilson(1.0, steps.positive_size, level)
-    return on_logit_scale(value, value * (1 - value) / steps.positive_size, level)
+    value = sum(parallel.each(area, parallel.pieces(len(steps.tp)), len(steps.tp))) / steps.positives
+    return value if value <= 1 - 1e-12 else 1
+
+
+def _boyd(ranked: Ranked, value: float, confidence: Confidence) -> Estimate:
+    size = ranked.steps.positive_size
+    return wilson(1, size, confidence) if value == 1 else on_logit_scale(value, value * (1 - value) / size, confidence)
+
+
+AUC_METHOD = "DeLong on the logit scale; with under 100 in a class, the outer limits of that and Newcombe’s"
+AUC: Statistic[Ranked] = Statistic(lambda e: e.auc.value, _auc_interval, AUC_METHOD)
+AVERAGE_PRECISION = Statistic(_average_precision, _boyd, "Logit (Boyd, Eng and Page)")
 
 
 def tie_bound(steps: Steps, binned_scores: Floats) -> float:
@@ -123,21 +152,21 @@ def row_mass(rows: int, sizes: Sizes | None) -> Floats:
     return np.ones(rows) if sizes is None else sizes.mass
 
 
-def influence(scores: Floats, truth: Ints, sizes: Sizes | None) -> Floats:
+def influence(rows: Scored) -> Floats:
     """How much one unit of each row's weight takes from the AUC."""
-    overlap, mass = Overlap.of(scores, truth == 1), row_mass(len(truth), sizes)
-    result = np.zeros(len(truth))
+    overlap, mass = Overlap.of(rows.scores, rows.is_positive), row_mass(len(rows.scores), rows.sizes)
+    result = np.zeros(len(mass))
     result[overlap.positives] = overlap.above_positives(mass)
     result[overlap.negatives] = overlap.below_negatives(mass)
-    return result / math.prod(np.bincount(truth, mass))
+    return result / math.prod(add_by(rows.is_positive.view(np.int8), mass))
 
 
 def variance_from(influences: Floats, truth: Ints, sizes: Sizes | None) -> float:
     """DeLong's variance: the spread of the rows' influences within each true class."""
     mass = row_mass(len(truth), sizes)
     square = mass if sizes is None else sizes.square
-    totals, squares = np.bincount(truth, mass), np.bincount(truth, square)
-    means = np.nan_to_num(ratio(np.bincount(truth, mass * influences), totals))
-    spreads = np.bincount(truth, square * (influences - means[truth]) ** 2)
+    totals, squares = add_by(truth, mass), add_by(truth, square)
+    means = np.nan_to_num(ratio(add_by(truth, mass * influences), totals))
+    spreads = add_by(truth, square * (influences - means[truth]) ** 2)
     size = np.array([effective_size(*pair) for pair in zip(totals, squares, strict=True)])
     return float(spreads @ (size / np.maximum(1, size - 1)))

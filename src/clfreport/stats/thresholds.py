@@ -1,16 +1,18 @@
 """Choose a threshold by a rule, and estimate how it would do on new cases."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from clfreport import parallel
-from clfreport.arrays import Floats
+from clfreport.data import parallel
+from clfreport.data.arrays import Floats, Number
+from clfreport.data.options import ScoreKind
+from clfreport.stats.decisions import Formula
 from clfreport.stats.intervals import generator
-from clfreport.tally import Counts, ScoreTally, Steps
+from clfreport.stats.steps import ScoreTally, Steps
+from clfreport.stats.tally import Counts
 
 FOLDS, REPEATS = 10, 5
 CROSS_FIT_STEPS = 3_000
@@ -21,8 +23,12 @@ class Costs(NamedTuple):
     false_positive: float
     false_negative: float
 
-    def of(self, counts: Counts) -> Any:
+    def of(self, counts: Counts[Number]) -> Number:
         return counts.fp * self.false_positive + counts.fn * self.false_negative
+
+    def without_a_model(self, counts: Counts[float]) -> dict[str, float]:
+        """The cost of flagging nothing, and of flagging everything."""
+        return {"nothing": counts.positives * self.false_negative, "everything": counts.negatives * self.false_positive}
 
 
 @dataclass(frozen=True)
@@ -30,7 +36,7 @@ class Rule:
     """The threshold with the highest merit wins, the highest threshold on a tie."""
 
     id: str
-    merit: Callable[[Counts], Any]  # minus infinity where a target is missed
+    merit: Formula  # minus infinity where a target is missed
     may_flag_nothing: bool = False
 
 
@@ -55,10 +61,6 @@ class Choice:
     threshold: float  # infinite to flag nothing
     counts: Counts  # on the rows that chose it
     cross_fitted: Counts
-
-
-def nothing_flagged(counts: Counts) -> Counts:
-    return Counts(0 * counts.positives, 0 * counts.negatives, counts.positives, counts.negatives)
 
 
 def best_step(steps: Steps, rule: Rule) -> int | None:
@@ -98,7 +100,7 @@ class CrossFit:
         self._rest = Counts(*(cell[:FOLDS].sum(axis=0) - cell for cell in self._held))
 
     def __call__(self, rule: Rule) -> Counts:
-        first = int(not rule.may_flag_nothing)
+        first = 0 if rule.may_flag_nothing else 1
         merit = rule.merit(self._rest)[:, first:]
         chosen = np.where(np.isneginf(merit).all(axis=1), 0, merit.argmax(axis=1) + first)
         return Counts(*(float(cell[np.arange(len(chosen)), chosen].sum() / self._repeats) for cell in self._held))
@@ -108,14 +110,15 @@ def choose(steps: Steps, rules: list[Rule], whole_cases: bool) -> dict[str, Choi
     cross_fit = CrossFit(steps)
 
     def choice(rule: Rule) -> Choice | None:
-        if (step := best_step(steps, rule)) is None:
+        step = best_step(steps, rule)
+        if step is None:
             return None
         fitted = cross_fit(rule)
         if whole_cases:
             tp, fp = round(fitted.tp), round(fitted.fp)
             fitted = Counts(float(tp), float(fp), steps.positives - tp, steps.negatives - fp)
         if step < 0:
-            return Choice(math.inf, nothing_flagged(fitted), fitted)
+            return Choice(math.inf, Counts(0, 0, fitted.positives, fitted.negatives), fitted)
         return Choice(float(steps.threshold[step]), Counts(*map(float, steps.counts(step))), fitted)
 
     return {rule.id: choice(rule) for rule in rules}
@@ -136,11 +139,11 @@ def simplest(tally: ScoreTally, threshold: float) -> float:
 def grid(tally: ScoreTally, size: int) -> Floats:
     """About `size` round thresholds, spread over the scores of both classes and over their range."""
     scores = tally.quantiles(np.linspace(0, 1, size // 3))
-    low, high = (0, 1) if tally.kind == "probability" else (scores[0], scores[-1])
+    low, high = (0, 1) if tally.kind is ScoreKind.PROBABILITY else (scores[0], scores[-1])
     scores = np.append(scores, np.linspace(low, high, size // 3 + 1))
     places = 3 - math.floor(math.log10(scores[-size // 3 - 1 :].max() - low or 1))
     digits = [
-        float(f"{score:.3g}") if tally.kind == "probability" and score < 0.1 else round(score, places)
+        float(f"{score:.3g}") if tally.kind is ScoreKind.PROBABILITY and score < 0.1 else round(score, places)
         for score in scores
     ]
     return np.unique(digits)

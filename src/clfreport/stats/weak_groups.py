@@ -5,16 +5,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clfreport.arrays import Floats
+from clfreport.data.arrays import Floats
 from clfreport.stats.intervals import two_sided_p
 from clfreport.stats.ranking import SMALL_CLASS, delong, newcombe_variance
-from clfreport.tally import Steps
+from clfreport.stats.steps import Steps
 
 
 class Shortfall(NamedTuple):
     value: float
     others: float
     p: float  # one-sided
+
+    @property
+    def gap(self) -> float:
+        return self.others - self.value
 
 
 def in_shares(shares: Floats, sizes: Floats) -> list[Shortfall]:

@@ -7,10 +7,11 @@ from typing import Any
 
 import pyarrow as pa
 
-from clfreport.errors import InputError
+from clfreport.data.errors import InputError
+from clfreport.data.options import Options
+from clfreport.data.predictions import Origin
 from clfreport.inputs.formats.memory import from_object
-from clfreport.inputs.table import Origin, Table
-from clfreport.options import Options
+from clfreport.inputs.formats.table import Table
 
 # JSON's own start, or a stray line and then a record, so that the error names that line.
 JSON_START = re.compile(r'\s*(?:\{|\[[{\s\]]|\S.*\n\{"[^\t\n]*\}\r?\n)')

@@ -6,9 +6,10 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.dataset as ds
 
-from clfreport.errors import InputError
+from clfreport.data.errors import InputError
+from clfreport.data.predictions import Origin
 from clfreport.inputs.formats.memory import flatten, parents
-from clfreport.inputs.table import HEAD_ROWS, Origin, Table, Wanted, check_columns
+from clfreport.inputs.formats.table import HEAD_ROWS, Table, Wanted, check_columns
 
 PART_SUFFIXES = {".parquet", ".parq", ".pq", ""}
 

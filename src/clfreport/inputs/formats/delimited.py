@@ -1,31 +1,32 @@
 """CSV and its relatives. A strict read comes first, so that tolerance costs a clean file nothing."""
 
+import _csv
 import csv
 import io
 import re
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from itertools import chain, islice
-from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 
-from clfreport.errors import InputError, quote
+from clfreport.data.errors import InputError, quote
+from clfreport.data.limits import MAX_ROW_BYTES
+from clfreport.data.options import Options
+from clfreport.data.wording import unique_names
 from clfreport.inputs.formats.header import SEARCHED_ROWS, find_header
+from clfreport.inputs.formats.table import HEAD_ROWS, Kind, Table, Wanted, check_columns
 from clfreport.inputs.formats.text import TextFile
-from clfreport.inputs.limits import MAX_ROW_BYTES
-from clfreport.inputs.table import HEAD_ROWS, Kind, Table, Wanted, check_columns
-from clfreport.options import Options
-from clfreport.wording import unique_names
 
 SEPARATORS = "\t;|, "  # a header that holds several is split on the first
 TYPES = {Kind.LABEL: pa.dictionary(pa.int32(), pa.string()), Kind.NUMBER: pa.float64(), Kind.TEXT: pa.string()}
 
 
-def _sniff(header: str) -> Any:
+def _sniff(header: str) -> type[csv.Dialect]:
     sniffer = csv.Sniffer()
     sniffer.preferred = list(SEPARATORS)
     return sniffer.sniff(header, SEPARATORS)
@@ -62,22 +63,22 @@ class DelimitedTable(Table):
         body = "".join(rest[: self._whole_rows(rest[:end]) or end]) + "\n"
         self._header = unique_names(self._fit_header(self._cells(lines[top])[0], body))
         self._has_line_breaks = any(line.count('"') % 2 for line in lines)
-        everything = dict.fromkeys(self._header, Kind.TEXT)
-        with self._reading(everything, "utf-8", skip=0) as (settings, mended):
-            head = self._finish([arrow_csv.read_csv(io.BytesIO(body.encode()), **settings), *mended()])
+        head = pa.concat_tables(self._tolerantly(io.BytesIO(body.encode()), self._header, "utf-8", skip=0))
         super().__init__(file.origin, head, file.line_count)
 
-    def _reader(self, lines: Iterable[str]) -> Any:
+    def _reader(self, lines: Iterable[str]) -> "_csv.Reader":
         return csv.reader(lines, delimiter=self._separator, skipinitialspace=self._spaced)
 
     def _whole_rows(self, lines: Iterable[str]) -> int:
         """How many of the lines come before a quote that they do not close."""
-        reader, ends = self._reader(chain(lines, ["\n"])), deque([0, 0], 2)
+        reader = self._reader(chain(lines, ["\n"]))
+        before_last = last = 0
         try:
-            ends.extend(reader.line_num for _ in reader)
+            for _ in reader:
+                before_last, last = last, reader.line_num
         except csv.Error:
-            return ends[1]
-        return ends[0]
+            return last
+        return before_last
 
     def _check_quotes(self) -> None:
         """Arrow takes all that follows an unclosed quote as one cell, and the rows in it would be lost."""
@@ -105,40 +106,46 @@ class DelimitedTable(Table):
         has_row_names = width == len(names) + 1 and len({row[0] for row in rows}) == len(rows)
         return ["", *names] if has_row_names and self._separator != "," else names
 
-    def _settings(self, types: dict[str, Any], encoding: str, skip: int, **parse: Any) -> dict[str, Any]:
+    def _settings(self, types: dict[str, pa.DataType], encoding: str, skip: int, **parse: object) -> dict[str, object]:
+        is_tolerant = "invalid_row_handler" in parse
         return {
             "read_options": arrow_csv.ReadOptions(
                 column_names=self._header,
                 skip_rows=skip,
                 encoding=encoding,
-                block_size=MAX_ROW_BYTES if parse or len(self._header) > 100 else 1 << 21,
+                block_size=MAX_ROW_BYTES if is_tolerant or len(self._header) > 100 else 1 << 21,
+                use_threads=not is_tolerant,  # only one thread can number the rows that it sets aside
             ),
             "parse_options": arrow_csv.ParseOptions(delimiter=self._separator, **parse),
             "convert_options": arrow_csv.ConvertOptions(column_types=types, include_columns=list(types)),
         }
 
-    @contextmanager
-    def _reading(self, wanted: Wanted, encoding: str, skip: int) -> Iterator[Any]:
-        """Tolerant settings, and a function that gives the ragged rows met so far, mended."""
-        ragged: list[str] = []
+    def _tolerantly(self, stream: object, names: Collection[str], encoding: str, skip: int) -> Iterator[pa.Table]:
+        """Columns as text. Arrow sets ragged rows aside, and each goes back in its place, mended."""
+        ragged: deque[arrow_csv.InvalidRow] = deque()
 
-        def set_aside(row: Any) -> str:
-            ragged.append(row.text)
+        def set_aside(row: arrow_csv.InvalidRow) -> str:
+            ragged.append(row)
             return "skip"
 
-        def mended() -> list[pa.Table]:
-            # Threads meet them in any order, and every pass over the file must give the same one.
-            texts = sorted(ragged.pop() for _ in range(len(ragged)))
-            rows = [row for row in map(self._mend, texts) if "".join(row).strip()]
-            columns = {name: [row[self._header.index(name)] for row in rows] for name in wanted}
-            return [pa.table(columns)] if rows else []
-
-        types = dict.fromkeys(wanted, pa.string())
+        types = dict.fromkeys(names, pa.string())
+        settings = self._settings(types, encoding, skip, newlines_in_values=True, invalid_row_handler=set_aside)
+        next_row = skip + 1
         try:
-            yield (
-                self._settings(types, encoding, skip, newlines_in_values=True, invalid_row_handler=set_aside),
-                mended,
-            )
+            batches = arrow_csv.open_csv(stream, **settings)
+            for table in chain(map(pa.table, batches), [batches.schema.empty_table()]):
+                places: list[int] = []
+                mended: list[dict[str, str]] = []
+                while ragged and ragged[0].number <= next_row + len(table) + len(mended):
+                    places.append(ragged[0].number - next_row - len(mended))
+                    mended.append(dict(zip(self._header, self._mend(ragged.popleft().text), strict=True)))
+                if mended:
+                    order = np.insert(np.arange(len(table)), places, len(table) + np.arange(len(mended)))
+                    table = pa.concat_tables([table, pa.Table.from_pylist(mended, table.schema)]).take(order)
+                next_row += len(table)
+                if self._spaced:
+                    table = pa.table([pc.utf8_trim(column, ' "') for column in table.columns], table.column_names)
+                yield table
         except pa.ArrowInvalid as error:
             if "straddl" in str(error):
                 raise self._too_long() from None
@@ -163,27 +170,20 @@ class DelimitedTable(Table):
             )
         return cells[:width] + [""] * (width - len(cells))
 
-    def _finish(self, parts: list[pa.Table]) -> pa.Table:
-        table = pa.concat_tables(parts)
-        if not self._spaced:
-            return table
-        return pa.table([pc.utf8_trim(column, ' "') for column in table.columns], table.column_names)
-
     def _read(self, wanted: Wanted) -> pa.Table:
-        if not self._spaced and not self._has_line_breaks:
-            if wanted.get(self._header[-1]) is not Kind.NUMBER:  # or its conversion is the check
-                self._check_quotes()
-            types = {name: TYPES[kind] for name, kind in wanted.items()}
+        if wanted.get(self._header[-1]) is not Kind.NUMBER or self._has_line_breaks:  # a number holds no open quote
+            self._check_quotes()
+        types = {name: TYPES[kind] for name, kind in wanted.items()}
+        settings = self._settings(types, self._file.encoding, self._skipped, newlines_in_values=self._has_line_breaks)
+        if not self._spaced:
             with suppress(pa.ArrowInvalid, UnicodeError), self._file.open() as stream:
-                return arrow_csv.read_csv(stream, **self._settings(types, self._file.encoding, self._skipped))
-        self._check_quotes()
-        encoding = self._file.read()[1]  # the first accent may come late
-        with self._reading(wanted, encoding, self._skipped) as (settings, mended), self._file.open() as stream:
-            return self._finish([arrow_csv.read_csv(stream, **settings), *mended()])
+                return arrow_csv.read_csv(stream, **settings)
+        return pa.concat_tables(self._batches_in(self._file.read().encoding, wanted))  # the first accent may come late
 
     def _batches(self, wanted: Wanted, rows: int) -> Iterator[pa.Table]:
+        return self._batches_in(self._file.encoding, wanted)
+
+    def _batches_in(self, encoding: str, wanted: Wanted) -> Iterator[pa.Table]:
         self._check_quotes()
-        reading = self._reading(wanted, self._file.encoding, self._skipped)
-        with reading as (settings, mended), self._file.open() as stream:
-            for batch in arrow_csv.open_csv(stream, **settings):
-                yield self._finish([pa.table(batch), *mended()])
+        with self._file.open() as stream:
+            yield from self._tolerantly(stream, wanted, encoding, self._skipped)

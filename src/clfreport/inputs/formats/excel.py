@@ -1,26 +1,27 @@
 """Excel and OpenDocument workbooks."""
 
-from typing import Any
+from collections.abc import Sequence
 
 import pyarrow as pa
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
-from clfreport.errors import InputError, listed, quote
+from clfreport.data.errors import InputError, listed, quote
+from clfreport.data.options import Options
+from clfreport.data.predictions import Origin
+from clfreport.data.wording import unique_names
+from clfreport.inputs.cells.spelling import tidy
 from clfreport.inputs.formats.header import SEARCHED_ROWS, find_header, known_names
 from clfreport.inputs.formats.memory import ArrowTable
-from clfreport.inputs.spelling import tidy
-from clfreport.inputs.table import Origin, Table
-from clfreport.options import Options
-from clfreport.wording import unique_names
+from clfreport.inputs.formats.table import Table
 
 
-def _header(rows: list[list[Any]], options: Options) -> tuple[int, list[str]]:
+def _header(rows: Sequence[Sequence[object]], options: Options) -> tuple[int, list[str]]:
     top = [[tidy(str(cell)) for cell in row] for row in rows[:SEARCHED_ROWS]]
     position = find_header(top, options)
     return position, top[position]
 
 
-def _column(cells: tuple[Any, ...]) -> pa.Array:
+def _column(cells: tuple[object, ...]) -> pa.Array:
     if set(map(type, cells)) == {float}:
         return pa.array(cells, pa.float64())
     return pa.array(list(map(str, cells)), pa.string())

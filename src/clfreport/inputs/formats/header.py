@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from clfreport.inputs.cells import is_number
-from clfreport.inputs.conventions import Role, recognise, squash
-from clfreport.options import Options
+from clfreport.data.options import Options
+from clfreport.data.schema import Role
+from clfreport.inputs.cells.names import recognise, squash
+from clfreport.inputs.cells.spelling import is_number
 
 SEARCHED_ROWS = 40
 _WEAK = {None, Role.COUNT, Role.CLASS_STEM}
@@ -13,7 +14,7 @@ _WEAK = {None, Role.COUNT, Role.CLASS_STEM}
 def known_names(row: Sequence[str], options: Options) -> int:
     """How many of a row's cells read as column names that we know or were given."""
     given = {squash(name) for name in (options.truth or "", *options.predicted, *options.score)} - {""}
-    words = {cell.strip() for cell in row[:200] + row[-200:] if not is_number(cell)}  # type: ignore[operator]
+    words = {cell.strip() for cell in (*row[:200], *row[-200:]) if not is_number(cell)}
     return sum(squash(word) in given or recognise(word).role not in _WEAK for word in words)
 
 
@@ -25,7 +26,8 @@ def find_header(rows: Sequence[Sequence[str]], options: Options) -> int:
     ranks = []
     for row in rows[:SEARCHED_ROWS]:
         filled = sum(bool(cell.strip()) for cell in row)
-        ranks.append((filled > 1, known_names(row, options), filled))
-        if ranks[-1][1] > 1:
+        known = known_names(row, options)
+        ranks.append((filled > 1, known, filled))
+        if known > 1:
             break
     return ranks.index(max(ranks))

@@ -9,10 +9,10 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.json as arrow_json
 
-from clfreport.errors import InputError
+from clfreport.data.errors import InputError
 from clfreport.inputs.formats.memory import ArrowTable, flatten, from_columns
+from clfreport.inputs.formats.table import HEAD_ROWS, Table, Wanted
 from clfreport.inputs.formats.text import TextFile
-from clfreport.inputs.table import HEAD_ROWS, Table, Wanted
 
 BATCH_CHARACTERS = 1 << 25
 
@@ -65,7 +65,7 @@ class JsonLinesTable(Table):
         super().__init__(file.origin, _from_lines(file.start, file.origin.name)[:HEAD_ROWS], file.line_count)
 
     def _read(self, wanted: Wanted) -> pa.Table:
-        return _from_lines(self._file.read()[0], self.origin.name)
+        return _from_lines(self._file.read().text, self.origin.name)
 
     def _batches(self, wanted: Wanted, rows: int) -> Iterator[pa.Table]:
         line = 1
@@ -82,4 +82,4 @@ def open_json(file: TextFile) -> Table:
     if first.startswith("{") and first.rstrip().endswith("}") and rest.lstrip().startswith("{"):
         return JsonLinesTable(file)
     name = file.origin.name
-    return ArrowTable(file.origin, _from_document(_parse(file.read()[0], name), name))
+    return ArrowTable(file.origin, _from_document(_parse(file.read().text, name), name))

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from clfreport.errors import InputError
-from clfreport.inputs.cells import is_spark_vector
-from clfreport.inputs.table import HEAD_ROWS, Origin, Table, Wanted, check_columns
-from clfreport.wording import unique_names
+from clfreport.data.errors import InputError
+from clfreport.data.predictions import Origin
+from clfreport.data.wording import unique_names
+from clfreport.inputs.cells.numbers import is_spark_vector
+from clfreport.inputs.formats.table import HEAD_ROWS, Table, Wanted, check_columns
 
 
 def to_arrow(values: Any) -> pa.Array | pa.ChunkedArray:

@@ -2,23 +2,24 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 import pyarrow as pa
 from pyspark.errors import PySparkException
 from pyspark.ml.functions import vector_to_array
 from pyspark.ml.linalg import VectorUDT
+from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as sql
 from pyspark.sql.types import FloatType, StringType
 
-from clfreport.errors import InputError
-from clfreport.inputs import cells
-from clfreport.inputs.counting import TOP, Counter, Request, collect
-from clfreport.inputs.spelling import folded
-from clfreport.inputs.table import Origin, Table, Wanted
-from clfreport.wording import unique_names
+from clfreport.data.errors import InputError
+from clfreport.data.predictions import Origin
+from clfreport.data.wording import unique_names
+from clfreport.inputs.cells.columns import to_labels
+from clfreport.inputs.cells.spelling import MISSING, MISSING_OR_CLASS, folded
+from clfreport.inputs.formats.counting import TOP, Request, collect
+from clfreport.inputs.formats.table import Table, Wanted
 
-HEAD_ROWS = 200
+COLLECTED_ROWS = 200
 
 
 @contextmanager
@@ -31,14 +32,14 @@ def _spark_errors() -> Iterator[None]:
         raise InputError(f"A score, count or weight is not a number. {str(error).splitlines()[0]}") from None
 
 
-class SparkTable(Table, Counter):
-    def __init__(self, origin: Origin, frame: Any) -> None:
+class SparkTable(Table):
+    def __init__(self, origin: Origin, frame: DataFrame) -> None:
         names = unique_names(frame.columns)
         self._aliases = {name: f"c{position}" for position, name in enumerate(names)}
         frame = frame.toDF(*self._aliases.values())
         vectors = [field.name for field in frame.schema if isinstance(field.dataType, VectorUDT)]
         self._frame = frame.withColumns({name: vector_to_array(sql.col(name)) for name in vectors})
-        super().__init__(origin, self._frame.limit(HEAD_ROWS).toArrow().rename_columns(names), 0)
+        super().__init__(origin, self._frame.limit(COLLECTED_ROWS).toArrow().rename_columns(names), 0)
 
     def fits(self, numbers: int = 1) -> bool:
         return False
@@ -48,17 +49,18 @@ class SparkTable(Table, Counter):
 
     def distinct(self, names: list[str]) -> dict[str, set[str]]:
         tables = {name: self._frame.select(self._aliases[name]).distinct().toArrow() for name in names}
-        return {name: folded(cells.to_labels(table[0], name).present()) for name, table in tables.items()}
+        return {name: folded(to_labels(table[0], name).present()) for name, table in tables.items()}
 
-    def _number(self, name: str, position: int | None) -> Any:
+    def _number(self, name: str, position: int | None) -> Column:
         column = sql.col(self._aliases[name])
-        is_text = isinstance(kind := self._frame.schema[self._aliases[name]].dataType, StringType)
+        kind = self._frame.schema[self._aliases[name]].dataType
+        is_text = isinstance(kind, StringType)
         if position is not None:
             column = sql.get(sql.from_json(column, "array<double>") if is_text else column, position)
         elif isinstance(kind, FloatType):
             column = column.cast("string")  # so that a stored 0.7 is 0.7, not 0.69999999
         elif is_text:
-            missing = sql.lower(sql.trim(column)).isin(*cells.MISSING, *cells.MISSING_OR_CLASS)
+            missing = sql.lower(sql.trim(column)).isin(*MISSING, *MISSING_OR_CLASS)
             column = sql.when(~missing, column)
         return sql.nanvl(column.cast("double"), sql.lit(None))
 
@@ -73,7 +75,7 @@ class SparkTable(Table, Counter):
         with _spark_errors():
             if request.scores and not request.step:  # an estimate spares a shuffle of every row
                 cell = sql.struct(*request.keys, *request.scores)
-                if frame.agg(sql.approx_count_distinct(cell)).first()[0] > 1.2 * request.most_cells:
+                if frame.agg(sql.approx_count_distinct(cell)).collect()[0][0] > 1.2 * request.most_cells:
                     return None
             counted = collect(frame, request).limit(request.most_cells + 1).toArrow()
         return counted if len(counted) <= request.most_cells else None

@@ -2,22 +2,27 @@
 
 import io
 from functools import partial
+from typing import NamedTuple
 
 import pyarrow as pa
 from bs4.dammit import UnicodeDammit
 
-from clfreport.errors import InputError
-from clfreport.inputs.limits import MAX_ROW_BYTES
-from clfreport.inputs.table import Origin
+from clfreport.data.errors import InputError
+from clfreport.data.limits import MAX_ROW_BYTES
+from clfreport.data.predictions import Origin
 
 COMPRESSIONS = {b"\x1f\x8b": "gzip", b"BZh": "bz2", b"\x28\xb5\x2f\xfd": "zstd"}
 START_BYTES, START_LINES = 1 << 17, 100
 
 
-def decode(data: bytes) -> tuple[str, str]:
-    """The text and its encoding."""
+class Decoded(NamedTuple):
+    text: str
+    encoding: str
+
+
+def decode(data: bytes) -> Decoded:
     found = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252", "latin-1"])
-    return found.unicode_markup or "", found.original_encoding or "utf-8"
+    return Decoded(found.unicode_markup or "", found.original_encoding or "utf-8")
 
 
 class TextFile:
@@ -32,7 +37,8 @@ class TextFile:
                     break
             self.is_whole = not more
             self.line_count = max(map(data.count, (b"\n", b"\r"))) * raw.size() // max(1, raw.tell())
-        if not self.is_whole and (end := max(map(data.rfind, (b"\n", b"\r")))) > 0:
+        end = max(data.rfind(b"\n"), data.rfind(b"\r"))
+        if not self.is_whole and end > 0:
             data = data[: end + end % 2]  # whole lines, and whole UTF-16 units
         self.start, self.encoding = decode(data)
         if self.start.count("\0", 0, 200) > 2:
@@ -51,6 +57,6 @@ class TextFile:
         with self.open() as stream:
             return sum(piece.count(byte) for piece in iter(partial(stream.read, 1 << 20), b"") if byte in piece)
 
-    def read(self) -> tuple[str, str]:
+    def read(self) -> Decoded:
         with self.open() as stream:
             return decode(stream.read())

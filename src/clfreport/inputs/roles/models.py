@@ -1,23 +1,16 @@
 """Find each model's columns. Labels and scores belong together when their names give the same model."""
 
 from collections import defaultdict
-from dataclasses import dataclass
 
-from clfreport.errors import InputError, listed
-from clfreport.inputs.conventions import Role, recognise, squash, with_role
-from clfreport.inputs.limits import MAX_MODELS, check_limit
-from clfreport.inputs.roles.scores import ScoreColumns, holds_scores, preference
+from clfreport.data.errors import InputError, listed
+from clfreport.data.limits import MAX_MODELS, check_limit
+from clfreport.data.schema import ModelColumns, Role, ScoreColumns
+from clfreport.inputs.cells.names import recognise, squash, with_role
+from clfreport.inputs.cells.spelling import fold
+from clfreport.inputs.roles.scores import holds_scores, preference
 from clfreport.inputs.roles.search import Search, two_candidates
-from clfreport.inputs.spelling import fold
 
 Pair = tuple[str | None, ScoreColumns | None]
-
-
-@dataclass(frozen=True)
-class ModelColumns:
-    name: str
-    predicted: str | None
-    scores: ScoreColumns | None
 
 
 class _Candidates:
@@ -47,12 +40,14 @@ class _Candidates:
         return "" if squash(tag) == squash(self.truth) else squash(tag)
 
     def label(self, key: str) -> str | None:
-        if len(names := self.labels.get(key, [])) > 1:
+        names = self.labels.get(key, [])
+        if len(names) > 1:
             raise two_candidates(names, "the predicted labels", "predicted")
         return names[0] if names else None
 
     def score(self, key: str) -> ScoreColumns | None:
-        if len(found := self.scores.get(key, [])) > 1:
+        found = self.scores.get(key, [])
+        if len(found) > 1:
             ranks = [preference(self.search.table, scores) for scores in found]
             found = [scores for scores, rank in zip(found, ranks, strict=True) if rank == min(ranks)]
         if len(found) > 1:
@@ -95,7 +90,8 @@ class _Candidates:
 
 
 def _first_column(pair: Pair) -> str:
-    return pair[1].names[0] if pair[1] else str(pair[0])
+    label, scores = pair
+    return scores.names[0] if scores else str(label)
 
 
 def _check_repeats(search: Search) -> None:
@@ -117,7 +113,8 @@ def _pairs_as_given(predicted: list[str], scores: list[ScoreColumns]) -> list[Pa
 def find_models(search: Search, truth: str) -> tuple[ModelColumns, ...]:
     table = search.table
     _check_repeats(search)
-    if len(classes := table.head_labels(truth)) < 2:
+    classes = table.head_labels(truth)
+    if len(classes) < 2:
         classes = table.distinct([truth])[truth]
     if search.predicted and not search.scores and all(holds_scores(table, n, classes) for n in search.predicted):
         search.predicted, search.scores = [], search.predicted
@@ -133,12 +130,15 @@ def find_models(search: Search, truth: str) -> tuple[ModelColumns, ...]:
         pairs = _pairs_as_given(predicted, scores)
     elif search.scores:
         pairs = [(candidates.labels_for(found, alone=len(scores) == 1), found) for found in scores]
-    elif not (pairs := candidates.pairs()):
+    else:
+        pairs = candidates.pairs()
+    if not pairs:
         raise InputError(
             f"Found no predictions in {table.origin.name}, among {listed(table.names)}. "
             "Name a column of labels with the predicted option, or one of scores with the score option."
         )
     check_limit(len(pairs), MAX_MODELS, "models", "Choose some with the score or predicted option.")
-    if len(set(names := list(map(candidates.name, pairs)))) < len(names):
+    names = list(map(candidates.name, pairs))
+    if len(set(names)) < len(names):
         names = list(map(_first_column, pairs))
     return tuple(ModelColumns(name, *pair) for name, pair in zip(names, pairs, strict=True))

@@ -2,43 +2,19 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
 
 import numpy as np
 
-from clfreport.arrays import Floats
-from clfreport.inputs import cells
-from clfreport.inputs.conventions import PLACEHOLDER_CLASSES, Role, is_class_stem, recognise, squash
-from clfreport.inputs.spelling import Matcher, fold
-from clfreport.inputs.table import Table
+from clfreport.data.arrays import Floats
+from clfreport.data.schema import Role, ScoreColumns
+from clfreport.inputs.cells.names import PLACEHOLDER_CLASSES, is_class_stem, recognise, squash
+from clfreport.inputs.cells.numbers import is_vector
+from clfreport.inputs.cells.spelling import MISSING_OR_CLASS, Matcher, fold, is_number
+from clfreport.inputs.formats.table import Table
 
 SCORE_ROLES = {Role.PROBABILITY, Role.SCORE, Role.MAYBE_SCORE, Role.CONFIDENCE, Role.LOGIT, Role.RAW}
 _BOUNDARY = re.compile(r"""[\s_.:=(\["']+|(?<=\w)-|(?<=[a-z])(?=[A-Z])|(?<=[a-zA-Z])(?=\d)""")
-
-
-@dataclass(frozen=True)
-class ScoreColumns:
-    """One column of scores, one column of lists, or one column a class."""
-
-    names: tuple[str, ...]
-    role: Role | None
-    model: str = ""
-    tags: tuple[str, ...] = ()  # the class that each column's name gives
-    is_vector: bool = False
-
-    def head(self, table: Table) -> Floats:
-        """The first rows that have every score, as one array a column."""
-        if self.is_vector:
-            values = cells.to_vectors(table.head[self.names[0]], self.names[0])[0]
-        else:
-            values = _stack(table, self.names)
-        return values[:, ~np.isnan(values).any(axis=0)]
-
-
-def _stack(table: Table, names: Iterable[str]) -> Floats:
-    blank = np.full(len(table.head), np.nan)
-    return np.array([blank if (found := table.head_numbers(name)) is None else found for name in names])
 
 
 def are_shares(values: Floats) -> bool:
@@ -83,17 +59,17 @@ def _stem(before: str, after: str, truth: str) -> tuple[Role, str] | None:
 
 def _accept(table: Table, group: dict[str, str], siblings: dict[str, str], role: Role) -> dict[str, str]:
     """Which of the columns whose names match classes, and of their siblings, the values bear out."""
-    values, everything = _stack(table, group), group | siblings
+    values, everything = table.head_stack(group), group | siblings
     fractions = bool((values % 1 > 0).any())
     needs_fractions = role in (Role.CLASS_STEM, Role.PREDICTED)  # or they may be features or labels
     if needs_fractions and not fractions:
         return {}
-    if siblings and _are_distributions(_stack(table, everything)):
+    if siblings and _are_distributions(table.head_stack(everything)):
         return everything
     if _are_distributions(values):
         return group
     if role is Role.CLASS_STEM:
-        bare = all(name == tag and not cells.is_number(tag) for name, tag in group.items())
+        bare = all(name == tag and not is_number(tag) for name, tag in group.items())
         return group if bare and are_shares(values) else {}
     if role in (Role.LOGIT, Role.RAW) and not (len(group) == 1 and len(siblings) == 1):
         return everything
@@ -142,7 +118,7 @@ def _unmatched_groups(table: Table, names: list[str]) -> Iterator[ScoreColumns]:
         if recognise(name).role in SCORE_ROLES | {Role.PREDICTED} and recognise(name).tag:
             by_form[recognise(name).form].append(name)
     for group in by_form.values():
-        values = _stack(table, group)
+        values = table.head_stack(group)
         ranks = len(table.head) > 10 and (np.diff(values, axis=0) <= 0).all() and len(group) > 2
         if _are_distributions(values) and (values % 1 > 0).any() and not ranks:
             yield ScoreColumns(tuple(group), Role.PROBABILITY, tags=tuple(recognise(n).tag for n in group))
@@ -150,15 +126,15 @@ def _unmatched_groups(table: Table, names: list[str]) -> Iterator[ScoreColumns]:
 
 def single(table: Table, name: str) -> ScoreColumns:
     role, model, _ = recognise(name)
-    return ScoreColumns((name,), role, model, is_vector=cells.is_vector(table.head[name]))
+    return ScoreColumns((name,), role, model, is_vector=is_vector(table.head[name]))
 
 
 def holds_scores(table: Table, name: str, labels: set[str]) -> bool:
     """Whether a column with a name such as `prediction` holds scores rather than labels."""
-    if cells.is_vector(table.head[name]):
+    if is_vector(table.head[name]):
         return not recognise(name).tag
     values = table.head_numbers(name)
-    if values is None or table.head_labels(name) <= labels | set(cells.MISSING_OR_CLASS):
+    if values is None or table.head_labels(name) <= labels | set(MISSING_OR_CLASS):
         return False
     fractions = bool((values % 1 > 0).any())
     if recognise(name).tag:
@@ -178,20 +154,20 @@ def find_scores(table: Table, names: list[str], labels: set[str], truth: str) ->
             values = table.head_numbers(name)
             has_numbers = values is not None and not np.isnan(values).all()
             # A plain name is kept whatever it holds, so that a word among the scores is reported.
-            if not tag or has_numbers or _mostly_numbers(table, name) or cells.is_vector(table.head[name]):
+            if not tag or has_numbers or _mostly_numbers(table, name) or is_vector(table.head[name]):
                 found.append(single(table, name))
     return sorted(found, key=lambda scores: names.index(scores.names[0]))
 
 
 def _mostly_numbers(table: Table, name: str) -> bool:
     labels = table.head_labels(name)
-    return sum(map(cells.is_number, labels)) > len(labels) / 2
+    return sum(map(is_number, labels)) > len(labels) / 2
 
 
 def given_scores(table: Table, names: list[str], labels: set[str], truth: str) -> list[ScoreColumns]:
     """The columns that the user named: a model each, unless together they are one score a class."""
     found = class_columns(table, names, labels, truth)
-    if not found and _are_distributions(_stack(table, names)):
+    if not found and _are_distributions(table.head_stack(names)):
         return [ScoreColumns(tuple(names), None, tags=tuple(recognise(name).tag or name for name in names))]
     found += [single(table, name) for name in _rest(names, found)]
     return sorted(found, key=lambda scores: names.index(scores.names[0]))
@@ -204,7 +180,7 @@ def _rest(names: list[str], found: list[ScoreColumns]) -> list[str]:
 
 def preference(table: Table, scores: ScoreColumns) -> int:
     """Lower is better: a probability beats a raw score."""
-    values = scores.head(table)
+    values = table.head_scores(scores)
     if scores.role is Role.MAYBE_SCORE and not scores.tags:
         return 8
     if scores.role in (Role.LOGIT, Role.RAW):

@@ -4,14 +4,15 @@ import re
 
 import numpy as np
 
-from clfreport.errors import InputError, listed
-from clfreport.inputs import cells
-from clfreport.inputs.conventions import SPLIT_FLAGS, Role, recognise, split_of, squash, with_role
-from clfreport.inputs.relation import relate
-from clfreport.inputs.roles.scores import ScoreColumns, are_shares, find_scores, given_scores, holds_scores
-from clfreport.inputs.spelling import Matcher, fold
-from clfreport.inputs.table import Table
-from clfreport.options import Options
+from clfreport.data.errors import InputError, listed
+from clfreport.data.options import Options
+from clfreport.data.schema import Role, ScoreColumns
+from clfreport.inputs.cells.columns import is_text, plain, to_labels
+from clfreport.inputs.cells.names import SPLIT_FLAGS, recognise, split_of, squash, with_role
+from clfreport.inputs.cells.spelling import MISSING, Matcher, fold
+from clfreport.inputs.formats.table import Table
+from clfreport.inputs.roles.relation import relate
+from clfreport.inputs.roles.scores import are_shares, find_scores, given_scores, holds_scores
 
 
 def two_candidates(names: list[str], what: str, option: str) -> InputError:
@@ -63,7 +64,7 @@ class Search:
         suspects = pair[1:] if repeated else with_role(pair, Role.LABEL)
         if len(suspects) != 1 or self.label_columns(classes):
             return None
-        truth = pair[pair[0] == suspects[0]]
+        truth = next(name for name in pair if name not in suspects)
         if found := self.score_columns(truth, classes):
             return suspects[0] if any(self.follows(suspects[0], scores) for scores in found) else None
         return suspects[0] if not repeated and re.search("tru|actual|gold", truth.lower()) else None
@@ -73,9 +74,9 @@ class Search:
         parts = [self.table.head_numbers(name) for name in scores.names]
         if scores.is_vector or any(part is None for part in parts):
             return False
-        values, labels = np.array(parts), cells.to_labels(self.table.head[column], column)
+        values, labels = np.array(parts), to_labels(self.table.head[column], column)
         keys = labels.map([fold(name) for name in labels.names])
-        known = ~np.isnan(values).any(axis=0) & ~np.isin(keys, cells.MISSING)
+        known = ~np.isnan(values).any(axis=0) & ~np.isin(keys, MISSING)
         values, keys = values[:, known], keys[known]
         if not len(keys):
             return False
@@ -87,7 +88,8 @@ class Search:
     def marks_splits(self, name: str) -> bool:
         if squash(name) in SPLIT_FLAGS:
             return True
-        if not cells.is_text(first := cells.plain(self.table.head[name][:20])):
+        first = plain(self.table.head[name][:20])
+        if not is_text(first):
             return False
         marked = [split_of(value) for value in set(first.drop_null().to_pylist()) if value]
         return 2 * sum(map(bool, marked)) > len(marked)

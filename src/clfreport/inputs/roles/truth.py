@@ -1,11 +1,11 @@
 """Find the column of true classes."""
 
-from clfreport.errors import InputError, listed, quote
-from clfreport.inputs.cells import MISSING_OR_CLASS
-from clfreport.inputs.conventions import Role, recognise, with_role
+from clfreport.data.errors import InputError, listed, quote
+from clfreport.data.schema import Role
+from clfreport.inputs.cells.names import recognise, with_role
+from clfreport.inputs.cells.spelling import MISSING_OR_CLASS, has_fractions
 from clfreport.inputs.roles.scores import are_shares, class_columns, holds_scores
 from clfreport.inputs.roles.search import Search, mostly_shared, two_candidates
-from clfreport.inputs.spelling import has_fractions
 
 
 def refuse_regression(column: str) -> InputError:
@@ -21,7 +21,7 @@ def _is_beside_its_confidence(search: Search, column: str) -> bool:
     found = search.score_columns(column, classes)
     if search.label_columns(classes) or len(found) != 1 or found[0].tags or found[0].is_vector:
         return False
-    values = found[0].head(search.table)
+    values = search.table.head_scores(found[0])
     alone = values.size >= 8 and len(classes) > 1 and (len(classes) > 2 or values.min() >= 0.5)
     return bool(alone and are_shares(values) and found[0].role in (Role.SCORE, Role.CONFIDENCE))
 
@@ -29,7 +29,9 @@ def _is_beside_its_confidence(search: Search, column: str) -> bool:
 def _has_its_classes_scored(search: Search, column: str, classes: set[str]) -> bool:
     names = [name for name in search.scores or search.free if name != column]
     widths = [len(group.names) for group in class_columns(search.table, names, classes, column)]
-    widths += [len(found.head(search.table)) for found in search.score_columns(column, classes) if found.is_vector]
+    widths += [
+        len(search.table.head_scores(found)) for found in search.score_columns(column, classes) if found.is_vector
+    ]
     return any(max(2, width) == len(classes) for width in widths)
 
 

@@ -1,0 +1,1 @@
+"""Frozen types that the layers pass each other; options; errors."""

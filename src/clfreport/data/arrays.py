@@ -1,0 +1,78 @@
+"""Array types, and the few operations on them that every layer needs to be quick."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from clfreport.data import parallel
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.integer[Any]]
+Bools = NDArray[np.bool_]
+Index = Ints | Bools
+Number = TypeVar("Number", float, Floats)  # one value, or an array of them
+
+
+def dot(a: Floats, b: Floats) -> float:
+    """BLAS is avoided, since its threads cost more than they give here and make sums vary with their number."""
+    return float(np.einsum("i,i", a, b))
+
+
+def add_by(codes: Ints, values: Floats | None, length: int = 0) -> Floats:
+    """The sum of the values under each code, or without values their number."""
+    return np.bincount(codes, values, length).astype(float, copy=False)
+
+
+def code_type(classes: int) -> np.dtype:
+    """The smallest signed type that holds 0 to `classes`."""
+    return np.min_scalar_type(-classes - 1)
+
+
+class Span(NamedTuple):
+    low: float
+    high: float
+
+
+def span_of(values: Floats, rows: Bools) -> Span:
+    """The lowest and highest value of some rows. With no rows, it runs from infinity to minus infinity."""
+
+    def of_piece(piece: slice) -> Span:
+        chosen = values[piece].compress(rows[piece])
+        return Span(chosen.min(initial=np.inf), chosen.max(initial=-np.inf))
+
+    spans = parallel.each(of_piece, parallel.pieces(len(values)), len(values))
+    return Span(min(span.low for span in spans), max(span.high for span in spans))
+
+
+@dataclass(frozen=True)
+class Labels:
+    """A column of text, as positions in its distinct values. A null is the empty text."""
+
+    codes: Ints
+    names: tuple[str, ...]
+
+    def __getitem__(self, rows: Index) -> "Labels":
+        return Labels(self.codes[rows], self.names)
+
+    def map(self, values: ArrayLike, dtype: DTypeLike | None = None) -> np.ndarray:
+        """For each row, the one of `values` that stands at its name's position."""
+        table = np.asarray(values, dtype)
+        result = np.empty(len(self.codes), table.dtype)
+
+        def fill(piece: slice) -> None:  # take() widens its indices, which is cheap only in cache
+            table.take(self.codes[piece], out=result[piece], mode="clip")
+
+        parallel.each(fill, parallel.pieces(len(result)), len(result))
+        return result
+
+    def where(self, test: Callable[[str], bool]) -> Bools:
+        flags = [test(name) for name in self.names]
+        return self.map(flags, bool) if any(flags) else np.zeros(len(self.codes), bool)
+
+    def present(self) -> list[str]:
+        if len(self.names) <= 8:
+            return [name for code, name in enumerate(self.names) if (self.codes == code).any()]
+        return [self.names[code] for code in np.flatnonzero(np.bincount(self.codes))]

@@ -1,0 +1,38 @@
+"""The errors that users see, and the phrases that their messages share."""
+
+import difflib
+from collections.abc import Callable, Iterable
+
+
+class _PlainError(Exception):
+    def _render_traceback_(self) -> list[str]:
+        """Have Jupyter and papermill show the message alone: the fault is not in the code."""
+        return [f"{type(self).__name__}: {self}"]
+
+
+class InputError(_PlainError, ValueError):
+    """The data, an option or an output path cannot be used. The message says what to change."""
+
+
+class RequirementError(_PlainError):
+    """The model missed a `require` condition."""
+
+
+class RunError(Exception):
+    """A notebook's own code failed, or its kernel died."""
+
+
+def quote(value: object) -> str:
+    text = str(value)
+    return repr(text if len(text) <= 60 else text[:59] + "…")
+
+
+def listed(values: Iterable[object], most: int = 12, mark: Callable[[str], str] = quote) -> str:
+    items = list(map(str, values))
+    more = f" and {len(items) - most:,} more" if len(items) > most else ""
+    return ", ".join(map(mark, items[:most])) + more
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    nearest = difflib.get_close_matches(name, list(known), n=1, cutoff=0.5)
+    return f" Did you mean {quote(nearest[0])}?" if nearest else ""

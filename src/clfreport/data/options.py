@@ -1,0 +1,113 @@
+"""Every option, declared once for the notebook, `evaluate` and the command line."""
+
+import ast
+import math
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, fields
+from enum import StrEnum
+from typing import Any
+
+from clfreport.data.errors import InputError, listed, quote, suggestion
+
+
+class ScoreKind(StrEnum):
+    PROBABILITY = "probability"
+    LOGIT = "logit"
+    RANKING = "ranking"
+    CONFIDENCE = "confidence"  # the probability of whichever class was predicted
+
+
+@dataclass(frozen=True)
+class Type:
+    annotation: str
+    expects: str
+    convert: Callable[[Any], Any]
+    accepts: Callable[[Any], bool] = lambda _: True
+
+
+def _text(value: object) -> str:
+    if isinstance(value, list | tuple | dict | set):
+        raise TypeError
+    return str(value)
+
+
+def _texts(value: Any) -> tuple[str, ...]:
+    if isinstance(value, str) and value.startswith("["):  # papermill's -p passes a list as text
+        with suppress(ValueError, SyntaxError):
+            value = ast.literal_eval(value)
+    many = isinstance(value, Iterable) and not isinstance(value, str | dict)
+    return tuple(map(_text, value if many else [value]))
+
+
+def _number(expects: str, accepts: Callable[[float], bool]) -> Type:
+    return Type("float", expects, float, lambda value: math.isfinite(value) and accepts(value))
+
+
+TEXT = Type("str", "one name", _text)
+TEXTS = Type("str", "text or a list of texts", _texts)
+KIND = Type("str", f"one of {listed(ScoreKind)}", ScoreKind)
+NUMBER = _number("a number", lambda _: True)
+COST = _number("a number, 0 or more", lambda value: value >= 0)
+TARGET = _number("a share above 0 and up to 1, such as 0.9", lambda value: 0 < value <= 1)
+SHARE = _number("a share between 0 and 1, such as 0.02", lambda value: 0 < value < 1)
+LEVEL = _number("a share from 0.5 to below 1, such as 0.95", lambda value: 0.5 <= value < 1)
+
+
+def _option(kind: Type, text: str, default: Any = None) -> Any:
+    return field(default=() if kind is TEXTS else default, metadata={"type": kind, "help": text})
+
+
+@dataclass(frozen=True)
+class Options:
+    truth: str | None = _option(TEXT, "Column of true classes; found when not given")
+    predicted: tuple[str, ...] = _option(TEXTS, "Column of predicted classes; several are several models")
+    score: tuple[str, ...] = _option(TEXTS, "Column of scores; several are several models")
+    score_kind: ScoreKind | None = _option(KIND, "probability, logit, ranking or confidence; found when not given")
+    positive: str | None = _option(TEXT, "The class that the model should detect")
+    threshold: float | None = _option(NUMBER, "Flag a case when its score is at least this")
+    classes: tuple[str, ...] = _option(TEXTS, "Class names in the order of their codes, as in cat,dog,fox")
+    sheet: str | None = _option(TEXT, "Sheet of an Excel workbook; found when not given")
+    truth_path: str | None = _option(TEXT, "A second file that holds the truth, joined by id")
+    id: str | None = _option(TEXT, "Column that identifies a row")
+    where: tuple[str, ...] = _option(TEXTS, "Keep only the rows that meet a condition on a column")
+    count: str | None = _option(TEXT, "Column that says how many cases a row stands for")
+    weight: str | None = _option(TEXT, "Column of sampling weights")
+    cost_false_positive: float | None = _option(COST, "Cost of one false alarm")
+    cost_false_negative: float | None = _option(COST, "Cost of one missed case")
+    min_recall: float | None = _option(TARGET, "Find a threshold that reaches this recall")
+    min_precision: float | None = _option(TARGET, "Find a threshold that reaches this precision")
+    prevalence: float | None = _option(SHARE, "Share of positives where the model will run")
+    by: tuple[str, ...] = _option(TEXTS, "Columns to break the results down by")
+    require: tuple[str, ...] = _option(TEXTS, "Conditions on metrics; a miss fails the run")
+    title: str | None = _option(TEXT, "Title of the report")
+    confidence_level: float = _option(LEVEL, "Level of every interval", 0.95)
+
+    @classmethod
+    def parse(cls, given: Mapping[str, object]) -> "Options":
+        checked = {}
+        for name, value in given.items():
+            if name not in DECLARED:
+                raise InputError(f"There is no option {quote(name)}.{suggestion(name, DECLARED)}")
+            if value is None or (isinstance(value, str) and not value):
+                continue
+            kind = DECLARED[name].metadata["type"]
+            with suppress(TypeError, ValueError):
+                converted = kind.convert(value)
+                if kind.accepts(converted):
+                    checked[name] = converted
+            if name not in checked:
+                raise InputError(f"The {name} option takes {kind.expects}, not {quote(value)}.")
+        return cls(**checked)
+
+    @property
+    def class_order(self) -> list[str]:
+        """The `classes` option, where one text lists the names with commas."""
+        return [name.strip() for name in self.classes[0].split(",")] if len(self.classes) == 1 else [*self.classes]
+
+    def given(self) -> dict[str, object]:
+        """The options that differ from their defaults."""
+        return {name: value for name, value in vars(self).items() if value != DECLARED[name].default}
+
+
+DECLARED = {option.name: option for option in fields(Options)}

@@ -1,0 +1,157 @@
+"""Checked predictions: what the input layer hands on."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from pathlib import Path
+from typing import Literal, NamedTuple, cast
+
+import numpy as np
+
+from clfreport.data.arrays import Bools, Floats, Index, Ints, Labels
+from clfreport.data.options import ScoreKind
+from clfreport.data.schema import Schema
+
+LABELS_ONLY = "the predictions have labels but no scores"
+
+
+class Sizes(NamedTuple):
+    """For each row: its cases, their total weight, and their total squared weight."""
+
+    cases: Floats
+    mass: Floats
+    square: Floats
+
+    def take(self, rows: Index) -> "Sizes":
+        return Sizes(self.cases[rows], self.mass[rows], self.square[rows])
+
+
+def positions_after(positions: Ints | None, rows: Index) -> Ints:
+    """Where some rows stood in their table. None stands for a table's own rows, in order."""
+    if positions is not None:
+        return positions[rows]
+    return np.flatnonzero(rows) if rows.dtype == bool else cast(Ints, rows)
+
+
+@dataclass(frozen=True)
+class Segments:
+    labels: Labels  # named in the order to show them
+    kind: Literal["category", "number", "date"]
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """The cases that one or more models were tried on."""
+
+    truth: Ints
+    sizes: Sizes | None = None
+    positions: Ints | None = None
+    segments: Mapping[str, Segments] = field(default_factory=dict)
+
+    @property
+    def n(self) -> int:
+        return len(self.truth) if self.sizes is None else round(self.sizes.cases.sum())
+
+    def take(self, rows: Index) -> "Sample":
+        return Sample(self.truth[rows], self.sizes and self.sizes.take(rows), positions_after(self.positions, rows))
+
+
+@dataclass(frozen=True)
+class Model:
+    """One model's output. Classes are codes; for a binary task, 1 is the positive class.
+
+    `scores` are for the positive class. For many classes they are the confidence in the predicted
+    class, or else one array a class.
+    """
+
+    name: str
+    sample: Sample
+    predicted: Ints | None = None
+    scores: Floats | None = None
+    kind: ScoreKind | None = None
+    no_scores: str = LABELS_ONLY
+    binned: Bools | None = None  # rows whose score stands for a narrow range of scores
+    columns: Mapping[str, str] = field(default_factory=dict)
+
+    def take(self, rows: Index, sample: Sample) -> "Model":
+        return replace(
+            self,
+            sample=sample,
+            predicted=None if self.predicted is None else self.predicted[rows],
+            scores=None if self.scores is None else self.scores[..., rows],
+            binned=None if self.binned is None else self.binned[rows],
+        )
+
+
+@dataclass(frozen=True)
+class Origin:
+    name: str
+    path: Path | None = None
+
+
+@dataclass(frozen=True)
+class Remarks:
+    """What a step of reading has to tell the reader."""
+
+    left_out: Counter[str] = field(default_factory=Counter)  # cases, by reason
+    notices: dict[str, str] = field(default_factory=dict)  # sentences, by finding code
+    skipped: dict[str, str] = field(default_factory=dict)  # reasons, by what was skipped
+
+    def __add__(self, other: "Remarks") -> "Remarks":
+        return Remarks(self.left_out + other.left_out, self.notices | other.notices, self.skipped | other.skipped)
+
+
+def notice(code: str, text: str) -> Remarks:
+    return Remarks(notices={code: text})
+
+
+def left_out(cases: int, reason: str) -> Remarks:
+    return Remarks(Counter({reason: cases}))
+
+
+class Pairing(StrEnum):
+    SAME_ROWS = "The models were scored on the same rows, so the tests are paired."
+    BY_ID = "The files were paired by id, so the tests are paired."
+    BY_POSITION = "The files were paired by position, since their truths agree row for row, so the tests are paired."
+    OTHER_ROWS = "The files hold different rows, so the tests are unpaired."
+    REPEATED_IDS = "The files repeat ids, so their rows cannot be lined up and the tests are unpaired."
+    COUNTED = (
+        "The rows are too many to pair, so the tests are unpaired. On shared rows this is cautious: "
+        "it can miss a difference, but does not invent one."
+    )
+
+
+@dataclass(frozen=True)
+class Target:
+    found: list[str]  # every class in the data
+    positive: str | None = None
+    reason: str = ""
+
+    @property
+    def task(self) -> str:
+        return "multiclass" if self.positive is None else "binary"
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        """For a binary task, the negative class and then the positive one."""
+        if self.positive is None:
+            return tuple(self.found)
+        others = [name for name in self.found if name != self.positive]
+        return others[0] if len(others) == 1 else f"not {self.positive}", self.positive
+
+    @property
+    def codes(self) -> dict[str, int]:
+        """A class that is not here has the code 0."""
+        return {name: code for code, name in enumerate(self.found)} if self.positive is None else {self.positive: 1}
+
+
+@dataclass(frozen=True)
+class Predictions:
+    target: Target
+    models: tuple[Model, ...]
+    n: int
+    pairing: Pairing
+    origins: tuple[Origin, ...]
+    schemas: tuple[Schema, ...]
+    remarks: Remarks

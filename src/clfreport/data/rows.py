@@ -1,0 +1,77 @@
+"""A table's rows as they were written, before any label is understood."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pyarrow as pa
+
+from clfreport.data.arrays import Bools, Floats, Index, Ints, Labels
+from clfreport.data.predictions import Remarks, Sizes, positions_after
+from clfreport.data.schema import ModelColumns, Schema
+
+
+@dataclass(frozen=True)
+class ModelRows:
+    columns: ModelColumns
+    predicted: Labels | None = None
+    scores: Floats | None = None  # one array a column
+    tags: tuple[str, ...] = ()  # the class that each array's name gives
+    top: Ints | None = None  # in place of one score a class: which was highest, or -1
+    binned: Bools | None = None
+
+    def named(self, name: str) -> "ModelRows":
+        return replace(self, columns=replace(self.columns, name=name))
+
+    def take(self, rows: Index) -> "ModelRows":
+        return replace(
+            self,
+            predicted=self.predicted and self.predicted[rows],
+            scores=None if self.scores is None else self.scores[:, rows],
+            top=None if self.top is None else self.top[rows],
+            binned=None if self.binned is None else self.binned[rows],
+        )
+
+
+@dataclass(frozen=True)
+class Rows:
+    schema: Schema
+    truth: Labels
+    models: tuple[ModelRows, ...]
+    sizes: Sizes | None
+    ids: pa.ChunkedArray | None
+    by: Mapping[str, pa.ChunkedArray]
+    marks: Mapping[str, Labels]
+    is_counted: bool  # each row is a count of rows that were too many to hold
+    is_recount: bool = False  # the same cases as the Rows before, counted for another model
+    positions: Ints | None = None
+    remarks: Remarks = field(default_factory=Remarks)
+
+    def __len__(self) -> int:
+        return len(self.truth.codes)
+
+    @property
+    def predicted(self) -> dict[str, Labels]:
+        """Each column of predicted labels."""
+        return {str(model.columns.predicted): model.predicted for model in self.models if model.predicted}
+
+    def cases(self, rows: Bools) -> int:
+        return int(np.count_nonzero(rows) if self.sizes is None else self.sizes.cases[rows].sum())
+
+    def noting(self, remarks: Remarks) -> "Rows":
+        return replace(self, remarks=self.remarks + remarks)
+
+    def take(self, rows: Index) -> "Rows":
+        if rows.dtype == bool and rows.all():
+            return self
+        kept = positions_after(None, rows)
+        return replace(
+            self,
+            truth=self.truth[kept],
+            models=tuple(model.take(kept) for model in self.models),
+            sizes=self.sizes and self.sizes.take(kept),
+            ids=None if self.ids is None else self.ids.take(kept),
+            by={name: column.take(kept) for name, column in self.by.items()},
+            marks={name: labels[kept] for name, labels in self.marks.items()},
+            positions=positions_after(self.positions, kept),
+        )

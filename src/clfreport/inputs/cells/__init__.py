@@ -1,0 +1,1 @@
+"""What one cell or one column name says. Every step of reading shares these."""

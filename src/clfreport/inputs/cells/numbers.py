@@ -1,0 +1,137 @@
+"""Arrow columns to numbers, and to lists of numbers."""
+
+from contextlib import suppress
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from clfreport.data import parallel
+from clfreport.data.arrays import Floats
+from clfreport.data.errors import InputError, quote
+from clfreport.inputs.cells.columns import is_text, plain, to_labels
+from clfreport.inputs.cells.spelling import MISSING, MISSING_OR_CLASS
+
+
+def _any_match(text: pa.ChunkedArray, pattern: str) -> bool:
+    return bool(pc.any(pc.match_substring_regex(text, pattern)).as_py())
+
+
+def _with_decimal_points(text: pa.ChunkedArray, name: str) -> pa.ChunkedArray:
+    if _any_match(text, r"\d,\d{3}[.,]"):
+        return pc.replace_substring_regex(text, r",(\d{3})", r"\1")
+    if _any_match(text, r"\d\.\d{3}[.,]"):
+        text = pc.replace_substring_regex(text, r"\.(\d{3})", r"\1")
+        return pc.replace_substring(text, ",", ".")
+    with_comma = text.filter(pc.match_substring(text, ","))
+    if len(with_comma) and pc.all(pc.match_substring_regex(with_comma, r"^-?[1-9]\d{0,2},\d{3}$")).as_py():
+        raise InputError(
+            f"Column {quote(name)} holds {quote(with_comma[0])}, where the comma could mark decimals or "
+            "thousands. Save the numbers with a decimal point and no thousands mark."
+        )
+    return pc.replace_substring(text, ",", ".")
+
+
+def _parse_numbers(column: pa.ChunkedArray, name: str) -> pa.ChunkedArray:
+    with suppress(pa.ArrowInvalid):
+        return column.cast(pa.float64())
+    text = pc.utf8_lower(pc.utf8_trim_whitespace(column))
+    text = pc.if_else(pc.is_in(text, pa.array(MISSING + MISSING_OR_CLASS)), None, text)
+    if _any_match(text, r"[^!-~]"):
+        text = pc.replace_substring(pc.utf8_normalize(text, "NFKC"), "−", "-")
+        text = pc.replace_substring_regex(text, r" (\d{3}|%)", r"\1")
+    text = pc.replace_substring(_with_decimal_points(text, name), "%", "e-2")
+    try:
+        return text.cast(pa.float64())
+    except pa.ArrowInvalid:
+        number = pc.match_substring_regex(text, r"^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf(inity)?)$")
+        raise InputError(
+            f"Column {quote(name)} should hold numbers, but has {quote(column[pc.index(number, False).as_py()])}. "
+            "Correct or empty that cell, or name another column."
+        ) from None
+
+
+def _joined(chunks: list[Floats]) -> Floats:
+    """The copy runs in two threads, since most of a large copy's time goes on first touching the new memory."""
+    if len(chunks) == 1:
+        return chunks[0]
+    ends = np.cumsum([0, *map(len, chunks)])
+    whole = np.empty(ends[-1])
+    parallel.each(lambda at: np.copyto(whole[ends[at] : ends[at + 1]], chunks[at]), range(len(chunks)), len(whole))
+    return whole
+
+
+def _are_rounded(singles: Floats) -> bool:
+    return np.array_equal(singles.round(6).astype(np.float32), singles, equal_nan=True)
+
+
+def to_numbers(column: pa.ChunkedArray, name: str) -> Floats:
+    """Missing cells become NaN."""
+    column = plain(column)
+    if is_text(column):
+        column = _parse_numbers(column, name)
+    elif pa.types.is_temporal(column.type) or pa.types.is_nested(column.type):
+        raise InputError(f"Column {quote(name)} should hold numbers, but holds {column.type}.")
+    chunks = [part.to_numpy(zero_copy_only=False) for part in column.cast(pa.float64(), safe=False).chunks]
+    numbers = _joined(chunks)
+    if pa.types.is_float32(column.type) and _are_rounded(numbers[:100]) and _are_rounded(numbers):
+        numbers = numbers.round(6)  # a stored 0.7 is 0.69999999, which a threshold of 0.7 would miss
+    refuse_infinite(numbers, name)
+    return numbers
+
+
+def refuse_infinite(numbers: Floats, name: str) -> None:
+    if np.isinf(numbers).any():
+        raise InputError(f"Column {quote(name)} holds an infinite value. Replace it with a finite number.")
+
+
+def is_spark_vector(kind: pa.DataType) -> bool:
+    return pa.types.is_struct(kind) and {"type", "values"} <= {part.name for part in kind}
+
+
+def is_vector(column: pa.ChunkedArray) -> bool:
+    column = plain(column)
+    if is_text(column):
+        return _any_match(column, r"\[\s*([-+.\d]|np\.)")
+    return bool(pa.types.is_nested(column.type))
+
+
+def _lists(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    if is_spark_vector(column.type):
+        return pc.struct_field(column, "values")
+    if not is_text(column):
+        return column
+    column = pc.replace_substring_regex(column, r"np\.float\d+\(([^)]*)\)", r"\1")  # a printed list of NumPy numbers
+    inside = pc.extract_regex(column, r"\[\s*(?P<items>[^\[\]]*?)\s*\][^\[]*$")
+    return pc.split_pattern_regex(pc.struct_field(inside, "items"), r"[,;\s]+")
+
+
+def to_vectors(column: pa.ChunkedArray, name: str) -> tuple[Floats, tuple[str, ...]]:
+    """A list in each cell, as one array a position; and the positions' class names, if it gives them."""
+    lists = _lists(plain(column))
+    lengths = pc.list_value_length(lists).fill_null(0).to_numpy()
+    filled = lengths > 0
+    width = int(lengths.max(initial=1))
+    if (lengths[filled] != width).any():
+        raise InputError(
+            f"The lists in column {quote(name)} have {lengths[filled].min()} to {width} items. "
+            "Each row needs one score for every class."
+        )
+    items = pc.list_flatten(lists)
+    tags: tuple[str, ...] = ()
+    if pa.types.is_struct(items.type) and {"label", "score"} <= {part.name for part in items.type}:
+        labels = to_labels(pc.struct_field(items, "label"), name)
+        tags = labels.names
+        if len(tags) != width:
+            raise InputError(f"Column {quote(name)} lacks some classes' scores in some rows. Save them all.")
+        values = to_numbers(pc.struct_field(items, "score"), name).reshape(-1, width)
+        values = np.take_along_axis(values, labels.codes.reshape(-1, width).argsort(axis=1), axis=1)
+    else:
+        values = to_numbers(items, name).reshape(-1, width)
+    if not filled.all():
+        values, found = np.full((len(filled), width), np.nan), values
+        values[filled] = found
+    vectors = np.empty((width, len(values)))
+    pieces = parallel.pieces(len(values), max(256, 32_768 // width))  # a transpose is far faster in cache
+    parallel.each(lambda piece: np.copyto(vectors[:, piece], values[piece].T), pieces, values.size)
+    return vectors, tags

@@ -1,0 +1,102 @@
+"""When two labels are the same class, and when a label is no class at all."""
+
+import re
+import unicodedata
+from collections.abc import Collection, Iterable
+from decimal import Decimal
+from functools import lru_cache
+
+MISSING = ("", "nan", "null", "<na>", "#n/a", "\\n", "#div/0!", "#value!", "#num!", "#ref!")
+MISSING_OR_CLASS = ("na", "n/a", "none", "?", "-", ".")
+ISO_DATE = re.compile(r"\d{4}-\d\d(-\d\d)?")
+BOOLEANS = {"true": "1", "false": "0"}
+# The second of each pair is the positive class. true and false are read as 1 and 0.
+CLEAR_PAIRS = (("0", "1"), ("-1", "1"), ("no", "yes"), ("n", "y"), ("f", "t"), ("negative", "positive"), ("neg", "pos"))
+
+
+def is_number(text: str) -> bool:
+    return bool(re.fullmatch(r"\s*[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d{1,3})?\s*", text, re.ASCII))
+
+
+def tidy(label: str) -> str:
+    """The label as it is shown: 1.0 and 1e0 are 1, while a leading zero marks a code."""
+    if is_number(label) and not re.fullmatch(r"\s*(0\d.*|\d+[eE]\d+\s*)", label):
+        value = Decimal(label.strip().replace(",", "."))
+        return str(int(value)) if value == value.to_integral_value() else label.strip()
+    return unicodedata.normalize("NFC", label)
+
+
+@lru_cache(maxsize=1 << 16)
+def spelling(label: str) -> str:
+    """Equal for labels that are always one class."""
+    bare = label.strip().casefold()
+    if code := re.fullmatch(r"label_(0|[1-9]\d*)", bare):  # Hugging Face's name for a class code
+        return code[1]
+    return BOOLEANS.get(bare) or tidy(label)
+
+
+def fold(label: str) -> str:
+    """Also equal for labels that differ in case, outer spaces, full-width letters or a final full stop."""
+    bare = unicodedata.normalize("NFKC", spelling(label)).strip().casefold()
+    return spelling(bare.removesuffix(".") if bare[-2:-1].isalnum() else bare)
+
+
+def folded(labels: Iterable[str]) -> set[str]:
+    return {fold(label) for label in labels} - set(MISSING)
+
+
+def is_whole(label: str) -> bool:
+    return bool(re.fullmatch(r"-?\d+", label, re.ASCII))
+
+
+def has_fractions(labels: Collection[str]) -> bool:
+    known = set(labels) - set(MISSING_OR_CLASS)
+    return all(map(is_number, known)) and not all(map(is_whole, known))
+
+
+def clear_pair(labels: Collection[str]) -> tuple[str, str] | None:
+    """The conventional (negative, positive) that these folded labels belong to."""
+    return next((pair for pair in CLEAR_PAIRS if labels and set(labels) <= set(pair)), None)
+
+
+def missing_labels(truth: set[str], predicted: set[str], scored: set[str], one_score: bool) -> set[str]:
+    """Which folded labels mean that nothing is known. NA and None can also be classes.
+
+    `scored` are the classes with a score column of their own.
+    """
+    labels = {label.strip() for label in truth | predicted}
+    others = {label for label in labels if fold(label) not in MISSING + MISSING_OR_CLASS}
+    keys = folded(others)
+    codes = any(re.fullmatch(r"[A-Z]{2,5}", label) for label in others)
+    closed = all(map(is_number, keys)) or (len(keys) == 2 and (one_score or bool(clear_pair(keys))))
+    in_both = folded(truth) & folded(predicted)
+
+    def is_class(token: str) -> bool:
+        by_look = token == "none" or (token == "na" and codes)
+        return token in scored or (not closed and (by_look or (token in in_both and len(keys) != 2)))
+
+    return set(MISSING) | {token for token in MISSING_OR_CLASS if not is_class(token)}
+
+
+class Matcher:
+    """Finds the class that a column's name or an option's value refers to."""
+
+    def __init__(self, classes: Iterable[str]) -> None:
+        self._found: dict[tuple[int, str], str | None] = {}
+        names = set(classes)
+        for name in names:
+            for key in self._keys(name):
+                self._found[key] = None if key in self._found else name
+        if pair := clear_pair(folded(names) - set(MISSING_OR_CLASS)):  # among 0 and 1, "positive" can only be 1
+            for words in (other for other in CLEAR_PAIRS if len(other[1]) > 1):
+                meanings = {pair[side]: word for side, word in enumerate(words)}
+                self._found |= {(1, meanings[fold(name)]): name for name in names if fold(name) in meanings}
+
+    @staticmethod
+    def _keys(text: str) -> list[tuple[int, str]]:
+        loose = re.sub(r"(?<=.)[\s_.\-]+|^[_.]+", "", fold(text))
+        return list(enumerate([spelling(text), fold(text), loose.lstrip("0") or loose[:1]]))
+
+    def __call__(self, text: str) -> str | None:
+        keys = [*self._keys(text), *self._keys(re.sub(r"(?i)^class[\s_.]*(?=.)", "", text))]
+        return next(filter(None, map(self._found.get, keys)), None)

@@ -1,0 +1,44 @@
+"""Let an option that names a column take the column's values instead."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from clfreport.data.errors import InputError
+
+COLUMN_OPTIONS = ("truth", "predicted", "score", "id", "count", "weight", "by")
+
+
+def _is_array(value: object) -> bool:
+    return hasattr(value, "__len__") and not isinstance(value, str)
+
+
+def _named(option: str, value: Any, rows: int) -> dict[str, Any]:
+    if hasattr(value, "columns"):  # a frame: one column a class or a model
+        return {str(name): value[name] for name in value.columns}
+    if isinstance(value, Mapping):
+        return {str(name): values for name, values in value.items()}
+    if isinstance(value, list | tuple) and value and _is_array(value[0]) and len(value) != rows:
+        return {f"{option} {position}": values for position, values in enumerate(value, 1)}
+    name = getattr(value, "name", None) if option == "by" else None
+    return {str(name or ("group" if option == "by" else option)): value}
+
+
+def table_from_arrays(given: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The arrays as columns, and the options with each array replaced by its column's name."""
+    truth = given.get("truth", "")
+    if not _is_array(truth) or getattr(truth, "ndim", 1) == 0:
+        raise InputError("Give a path or a table, or arrays as in evaluate(truth=y, score=p).")
+    columns: dict[str, Any] = {}
+    options = dict(given)
+    for option in COLUMN_OPTIONS:
+        value = given.get(option)
+        if _is_array(value):
+            if option == "truth" and hasattr(value, "columns"):
+                value = np.asarray(value)
+            named = _named(option, value, len(truth))
+            named = {f"{option} {name}" if name in columns else name: values for name, values in named.items()}
+            columns |= named
+            options[option] = list(named) if option in ("predicted", "score", "by") else next(iter(named))
+    return columns, options

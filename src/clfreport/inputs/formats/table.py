@@ -1,0 +1,149 @@
+"""What the rest of the input layer sees of any source of rows."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator
+from enum import Enum, auto
+from functools import cache
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyarrow as pa
+from tqdm import tqdm
+
+from clfreport.data.arrays import Floats
+from clfreport.data.errors import InputError, listed, quote, suggestion
+from clfreport.data.limits import MAX_COLUMNS, check_limit
+from clfreport.data.predictions import Origin
+from clfreport.data.schema import ScoreColumns
+from clfreport.inputs.cells.columns import to_labels
+from clfreport.inputs.cells.names import squash
+from clfreport.inputs.cells.numbers import to_numbers, to_vectors
+from clfreport.inputs.cells.spelling import folded
+
+if TYPE_CHECKING:
+    from clfreport.inputs.formats.counting import Request
+
+HEAD_ROWS = 2_000
+BATCH_VALUES = 6_000_000
+# Rows are held in memory while this estimate of the working space stays under the budget.
+MEMORY_BUDGET = 2_000_000_000
+BYTES_PER_ROW, BYTES_PER_NUMBER = 40, 10
+
+
+class Kind(Enum):
+    """How to read a column of a format that has no types of its own."""
+
+    LABEL = auto()
+    NUMBER = auto()
+    TEXT = auto()
+
+
+Wanted = dict[str, Kind]
+
+
+class Table(ABC):
+    """A look at the first rows, and whole columns on request."""
+
+    def __init__(self, origin: Origin, head: pa.Table, rows: int) -> None:
+        """`rows` may be an estimate."""
+        check_columns(head.num_columns)
+        self.origin, self.head, self.rows = origin, head, rows
+        self.names: list[str] = head.column_names
+        self.named_columns = {name for name in self.names if not name.startswith(("Unnamed: ", "__index_level_"))}
+        self._columns: dict[tuple[str, Kind], pa.ChunkedArray] = {}
+        self.head_labels: Callable[[str], set[str]] = cache(self._head_labels)
+        self.head_numbers: Callable[[str], Floats | None] = cache(self._head_numbers)
+
+    @abstractmethod
+    def _read(self, wanted: Wanted) -> pa.Table: ...
+
+    def _batches(self, wanted: Wanted, rows: int) -> Iterator[pa.Table]:
+        whole = self._read(wanted)
+        return (whole.slice(start, rows) for start in range(0, len(whole), rows))
+
+    def batches(self, wanted: Wanted, width: int = 0) -> Iterator[pa.Table]:
+        """The rows in pieces, with a progress bar. `width` counts the numbers inside list cells."""
+        label = f"Reading {self.origin.name}"
+        with tqdm(desc=label, total=self.rows, unit=" rows", unit_scale=True, delay=1, leave=False) as bar:
+            for batch in self._batches(wanted, BATCH_VALUES // max(3, len(wanted), width)):
+                yield batch
+                bar.update(len(batch))
+
+    def fits(self, numbers: int = 1) -> bool:
+        return self.rows * (BYTES_PER_ROW + BYTES_PER_NUMBER * numbers) <= MEMORY_BUDGET
+
+    def count(self, request: "Request") -> pa.Table | None:
+        """One row a cell, or None if there are more cells than the request allows."""
+        from clfreport.inputs.formats.counting import count_batches
+
+        wanted = dict.fromkeys([*request.keys.values(), *(source.column for source in request.sources)], Kind.TEXT)
+        return count_batches(self.batches(wanted, len(request.sources)), request)
+
+    def fetch(self, wanted: Wanted) -> None:
+        """Read columns in one pass, for `take` to hand out."""
+        new = {name: kind for name, kind in wanted.items() if (name, kind) not in self._columns}
+        if new:
+            table = self._read(new)
+            self._columns |= {(name, kind): table[name] for name, kind in new.items()}
+
+    def take(self, name: str, kind: Kind) -> pa.ChunkedArray:
+        """A whole column, which the table then lets go of."""
+        self.fetch({name: kind})
+        return self._columns.pop((name, kind))
+
+    def distinct(self, names: list[str]) -> dict[str, set[str]]:
+        """The folded labels of whole columns. The head of a sorted file does not show them all."""
+        wanted = dict.fromkeys(names, Kind.LABEL)
+        if self.fits() or not names:
+            self.fetch(wanted)
+            return {name: folded(to_labels(self._columns[name, Kind.LABEL], name).present()) for name in names}
+        found: dict[str, set[str]] = {name: set() for name in names}
+        for batch in self.batches(wanted):
+            for name in names:
+                found[name] |= folded(to_labels(batch[name], name).present())
+        return found
+
+    def _head_labels(self, name: str) -> set[str]:
+        column = self.head[name]
+        return set() if pa.types.is_nested(column.type) else folded(to_labels(column, name).present())
+
+    def _head_numbers(self, name: str) -> Floats | None:
+        try:
+            return to_numbers(self.head[name], name)
+        except (InputError, pa.ArrowException):
+            return None
+
+    def head_scores(self, columns: ScoreColumns) -> Floats:
+        """The first rows that have every score, as one array a column."""
+        first = columns.names[0]
+        values = to_vectors(self.head[first], first)[0] if columns.is_vector else self.head_stack(columns.names)
+        return values[:, ~np.isnan(values).any(axis=0)]
+
+    def head_stack(self, names: Iterable[str]) -> Floats:
+        blank = np.full(len(self.head), np.nan)
+        return np.array([blank if found is None else found for found in map(self.head_numbers, names)])
+
+    def find(self, name: str) -> str | None:
+        """The column that a user means, whatever its case and spacing."""
+        if name in self.names:
+            return name
+        alike = [column for column in self.names if squash(name) and squash(column) == squash(name)]
+        return alike[0] if len(alike) == 1 else None
+
+    def column(self, name: str, option: str) -> str:
+        found = self.find(name)
+        if found is None:
+            raise InputError(
+                f"The {option} option names {quote(name)}, but {self.origin.name} has no such column."
+                f"{suggestion(name, self.names)} Its columns are {listed(self.names)}."
+            )
+        return found
+
+    def columns(self, names: Iterable[str], option: str) -> list[str]:
+        """Like `column`, where one text may list several names with commas."""
+        parts = (part for name in names for part in ([name] if self.find(name) else name.split(",")))
+        return list(dict.fromkeys(self.column(part.strip(), option) for part in parts))
+
+
+def check_columns(count: int) -> None:
+    check_limit(count, MAX_COLUMNS, "columns", "Save only the truth and the predictions.")

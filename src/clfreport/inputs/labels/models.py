@@ -1,0 +1,100 @@
+"""A model's labels and scores, in terms of the task's classes."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from clfreport.data import wording
+from clfreport.data.arrays import Floats, Labels
+from clfreport.data.errors import InputError, listed, quote
+from clfreport.data.options import ScoreKind
+from clfreport.data.predictions import Model, Sample, Target
+from clfreport.data.rows import ModelRows
+from clfreport.data.schema import Role
+from clfreport.inputs.labels.class_scores import top_class
+from clfreport.inputs.labels.scores import Scores
+from clfreport.inputs.labels.target import conventional_positive
+from clfreport.inputs.labels.vocabulary import Vocabulary
+from clfreport.inputs.roles.relation import relate
+
+DESCRIPTIONS = {ScoreKind.PROBABILITY: "probability", ScoreKind.LOGIT: "log-odds", ScoreKind.RANKING: "raw score"}
+
+
+def softmax(logits: Floats) -> Floats:
+    shares: Floats = logits - logits.max(axis=0)
+    np.exp(shares, out=shares)
+    shares /= shares.sum(axis=0)
+    return shares
+
+
+def _with_scores(model: Model, scores: Scores, values: Floats, kind: ScoreKind, how: str) -> Model:
+    part = "Scores" if values.ndim > 1 else "Score"
+    source = f"{listed(scores.columns.names, 3, wording.named)} ({how})"
+    return replace(model, scores=values, kind=kind, columns={**model.columns, part: source})
+
+
+def _complement(shares: Floats) -> Floats:
+    return (1 - shares).round(15)  # the error of the subtraction would break ties
+
+
+def _for_the_positive_class(model: Model, scores: Scores, positive: str, classes: list[str]) -> Model:
+    tags, kind, values = scores.tags, scores.kind, scores.values[0]
+    how = f"{DESCRIPTIONS[kind]} of {wording.named(positive)}"
+    if len(classes) > 2 and not tags and model.predicted is not None:
+        if scores.is_confidence or not relate(values, model.predicted.view(bool)).rising:
+            return replace(model, no_scores=f"{scores.source} is not a score for {quote(positive)} alone")
+    elif len(classes) > 2 and tags and positive not in tags:
+        return replace(model, no_scores=f"no score column is for {quote(positive)}")
+    if len(tags) == len(classes) == 2 and kind is not ScoreKind.PROBABILITY:
+        values = scores.values[tags.index(positive)] - scores.values[1 - tags.index(positive)]
+    elif len(tags) > 1 and kind is ScoreKind.LOGIT:
+        values, kind = softmax(scores.values)[tags.index(positive)], ScoreKind.PROBABILITY
+    elif len(tags) > 1:
+        values = scores.values[tags.index(positive)]
+    elif scores.is_confidence and model.predicted is not None:
+        values = np.where(model.predicted, values, _complement(values))
+        how = f"confidence in the predicted class, turned into the {how}"
+    elif scores.subject and scores.subject != positive and (tags or positive != conventional_positive(classes)):
+        values = _complement(values) if kind is ScoreKind.PROBABILITY else -values
+        how = f"score for {wording.named(scores.subject)}, turned into the {how}"
+    return _with_scores(model, scores, values, kind, how)
+
+
+def _for_each_class(model: Model, scores: Scores, target: Target, true_classes: set[str]) -> Model:
+    values, kind = scores.values, scores.kind
+    if not scores.tags:
+        said = scores.is_confidence or scores.columns.role is Role.CONFIDENCE
+        could_be = len(true_classes) > 2 and values.min() >= 1 / len(target.classes) - 0.05
+        if kind is not ScoreKind.PROBABILITY or not (said or could_be):
+            return replace(model, no_scores=f"{scores.source} is not the confidence in the predicted class")
+        return _with_scores(model, scores, values[0], ScoreKind.CONFIDENCE, "confidence in the predicted class")
+    if lacking := sorted(true_classes - set(scores.tags), key=wording.natural_order):
+        return replace(model, no_scores=f"there is no score column for {listed(lacking, 3)}")
+    if kind is ScoreKind.LOGIT:
+        values, kind = softmax(values), ScoreKind.PROBABILITY
+    if scores.tags != target.classes:
+        ordered = np.full((len(target.classes), values.shape[1]), min(0, values.min()), float)
+        ordered[list(map(target.codes.__getitem__, scores.tags))] = values
+        values = ordered
+    if model.predicted is None:
+        model = replace(model, predicted=top_class(values))
+    return _with_scores(model, scores, values, kind, f"{DESCRIPTIONS[scores.kind]} of each class")
+
+
+def make_model(rows: ModelRows, scores: Scores | None, sample: Sample, target: Target, vocabulary: Vocabulary) -> Model:
+    model = Model(rows.columns.name, sample, binned=rows.binned)
+    if rows.predicted:
+        columns = {"Predicted class": wording.named(str(rows.columns.predicted))}
+        model = replace(model, predicted=vocabulary.encode(rows.predicted, target.codes), columns=columns)
+    elif rows.top is not None:
+        codes = target.codes
+        model = replace(model, predicted=Labels(rows.top, rows.tags).map([codes.get(tag, 0) for tag in rows.tags]))
+    if rows.top is not None:
+        return replace(model, no_scores="a score for every class and row is too much to hold at this size")
+    if scores and target.positive is not None:
+        model = _for_the_positive_class(model, scores, target.positive, target.found)
+    elif scores:
+        model = _for_each_class(model, scores, target, vocabulary.true_classes)
+    if model.scores is None and model.predicted is None:
+        raise InputError(f"Cannot use the scores, since {model.no_scores}. Name others with the score option.")
+    return model

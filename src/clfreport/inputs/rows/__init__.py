@@ -1,0 +1,1 @@
+"""Which rows count, and how files line up."""

@@ -1,0 +1,160 @@
+"""Turn a table too large for memory into counted rows."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+
+from clfreport.data import wording
+from clfreport.data.arrays import Floats
+from clfreport.data.errors import InputError
+from clfreport.data.options import Options
+from clfreport.data.predictions import Remarks, Sizes, notice
+from clfreport.data.rows import ModelRows, Rows
+from clfreport.data.schema import ModelColumns, Role, Schema, ScoreColumns
+from clfreport.inputs.cells.numbers import refuse_infinite, to_numbers
+from clfreport.inputs.cells.spelling import MISSING_OR_CLASS, Matcher, fold, folded
+from clfreport.inputs.formats.counting import COUNT, SIZES, TOP, VALID, WEIGHT, Numbers, Request
+from clfreport.inputs.formats.table import Kind, Table
+from clfreport.inputs.roles.scores import are_shares, sum_to
+from clfreport.inputs.rows.rules import read_rows
+from clfreport.inputs.rows.source import Source
+
+MOST_CELLS = 2_000_000
+MOST_VALUES = 20_000_000
+MAX_AUC_ERROR = 1e-4
+BINS_PER_DEVIATION = 2**11
+ATTEMPTS = 8
+
+
+class _TooVaried(Exception):
+    """No way of counting stays within MOST_CELLS and MAX_AUC_ERROR."""
+
+
+class CountedSource(Source):
+    is_counted = True
+
+    def __init__(self, table: Table, schema: Schema, request: Request) -> None:
+        super().__init__(table, schema)
+        counted = table.count(request)
+        if counted is None:
+            raise _TooVaried
+        self._counted, self._request = counted, request
+        self._aliases = {source: alias for alias, source in (request.keys | request.numbers).items()}
+
+    def column(self, name: str, kind: Kind) -> pa.ChunkedArray:
+        return self._counted[self._aliases[name]]
+
+    def _floats(self, alias: str) -> Floats:
+        return np.asarray(self._counted[alias], float)
+
+    def sizes(self) -> Sizes:
+        cases, mass, square = map(self._floats, SIZES)
+        return Sizes(np.where(np.asarray(self._counted[VALID]), cases, np.nan), mass, square)
+
+    def scores(self, model: ModelColumns, columns: ScoreColumns) -> ModelRows:
+        sources = _numbers(self.table, model)
+        if self._request.top_of:
+            tags = columns.tags or tuple(map(str, range(len(sources))))
+            return ModelRows(model, tags=tags, top=self._counted[TOP].fill_null(-1).to_numpy())
+        if not self._request.step:
+            exact = [to_numbers(self._counted[self._aliases[source]], source.column) for source in sources]
+            return ModelRows(model, scores=np.array(exact), tags=columns.tags)
+        low, high = np.stack([self._bin_ends(self._aliases[source]) for source in sources], axis=1)
+        refuse_infinite(np.array([low, high]), columns.names[0])
+        return ModelRows(model, scores=low + (high - low) / 2, tags=columns.tags, binned=(low < high).any(axis=0))
+
+    def _bin_ends(self, alias: str) -> Floats:
+        """For each cell, the lowest and highest score of its bin, over all the bin's cells."""
+        keys = self._floats(f"side_{alias}") + 1j * self._floats(f"bin_{alias}")
+        _, bins = np.unique(np.nan_to_num(keys, nan=-1), return_inverse=True)
+        low, high = ends = np.full((2, bins.max() + 1), np.nan)
+        np.fmin.at(low, bins, self._floats(f"low_{alias}"))
+        np.fmax.at(high, bins, self._floats(f"high_{alias}"))
+        return ends[:, bins]
+
+
+def _numbers(table: Table, model: ModelColumns) -> list[Numbers]:
+    if model.scores and model.scores.is_vector:
+        return [Numbers(model.scores.names[0], at) for at in range(len(table.head_scores(model.scores)))]
+    return [Numbers(name) for name in model.scores.names] if model.scores else []
+
+
+def _request(schema: Schema, scores: list[Numbers]) -> Request:
+    keys = {f"key{at}": name for at, name in enumerate(dict.fromkeys([*schema.labels, *schema.by]))}
+    numbers = {f"score{at}": source for at, source in enumerate(scores)}
+    numbers |= {alias: Numbers(name) for alias, name in ((COUNT, schema.count), (WEIGHT, schema.weight)) if name}
+    return Request(keys, numbers, min(MOST_CELLS, MOST_VALUES // max(1, len(scores))))
+
+
+def _auc_error(rows: Rows, subject: str | None) -> float:
+    """Half the share of positive-negative pairs that now tie, though their scores may differ."""
+    (model,) = rows.models
+    assert model.scores is not None and model.binned is not None and rows.sizes
+    classes = folded(rows.truth.present()) - set(MISSING_OR_CLASS)
+    positive = min(classes) if len(classes) == 2 else subject and Matcher(classes)(subject)
+    positives = rows.sizes.mass * rows.truth.where(lambda name: fold(name) == positive)
+    negatives = rows.sizes.mass * rows.truth.where(lambda name: fold(name) in classes) - positives
+    _, bins = np.unique(model.scores[-1], return_inverse=True)
+    tied = np.bincount(bins, positives * model.binned) @ np.bincount(bins, negatives)
+    return float(tied / positives.sum() / negatives.sum() / 2) if tied else 0
+
+
+def _one_model(table: Table, schema: Schema, model: ModelColumns, options: Options) -> Rows:
+    """With its scores in bins or, for many classes, with its top class in their place."""
+    scores = model.scores
+    if scores and options.positive and len(scores.tags) > 2 and scores.role is not Role.LOGIT:
+        for name, tag in zip(scores.names, scores.tags, strict=True):
+            if Matcher([tag])(options.positive):
+                model = replace(model, scores=replace(scores, names=(name,), tags=(tag,)))
+    schema, sources = replace(schema, models=(model,)), _numbers(table, model)
+    if len(sources) > 2 or not model.scores:
+        return read_rows(CountedSource(table, schema, replace(_request(schema, []), top_of=tuple(sources))))
+    head = table.head_scores(model.scores)
+    difference = len(head) == 2 and not sum_to(head)
+    on_logit = are_shares(head) and not difference
+    spread = 1.0 if on_logit else float((head[1] - head[0] if difference else head).std()) or 1.0
+    cuts = (0.0, 0.5) if options.threshold is None else (options.threshold,)
+    request = replace(_request(schema, sources), on_logit=on_logit, difference=difference, cuts=cuts)
+    step, too_fine = spread / BINS_PER_DEVIATION, 0.0
+    for _ in range(ATTEMPTS):
+        try:
+            rows = read_rows(CountedSource(table, schema, replace(request, step=step)))
+        except _TooVaried:
+            step, too_fine = step * 2, step
+            continue
+        error = _auc_error(rows, options.positive or next(iter(model.scores.tags), None))
+        if error < MAX_AUC_ERROR:
+            return rows
+        step *= 0.8 * MAX_AUC_ERROR / error
+        if step <= too_fine:
+            break
+    raise _TooVaried
+
+
+def _count(table: Table, schema: Schema, options: Options) -> list[Rows]:
+    with suppress(_TooVaried):
+        every_score = [source for model in schema.models for source in _numbers(table, model)]
+        return [read_rows(CountedSource(table, schema, _request(schema, every_score)))]
+    first, *others = (_one_model(table, schema, model, options) for model in schema.models)
+    unpaired = Remarks(skipped={"Paired tests": "they need every row in memory"})
+    return [first, *(replace(rows, is_recount=True).noting(unpaired) for rows in others)]
+
+
+def condense(table: Table, schema: Schema, options: Options) -> list[Rows]:
+    remarks = Remarks()
+    if schema.id:
+        remarks = Remarks(skipped={"The check for repeated ids": "the rows are counted, not held in memory"})
+    with suppress(_TooVaried):
+        return [rows.noting(remarks) for rows in _count(table, schema, options)]
+    if not schema.by:
+        raise InputError(
+            f"{table.origin.name} is too large for memory, and too varied to count in {MOST_CELLS:,} cells. "
+            "Filter it before it is evaluated rather than with the where option, or evaluate a sample."
+        )
+    text = (
+        f"The results are not broken down by {wording.joined(schema.by)}: with this many rows, there are too many "
+        "groups to count. Use a coarser column."
+    )
+    return [rows.noting(notice("breakdown_skipped", text)) for rows in condense(table, replace(schema, by=()), options)]

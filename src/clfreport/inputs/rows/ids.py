@@ -1,0 +1,73 @@
+"""Find and match the ids of rows."""
+
+from contextlib import suppress
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from clfreport.data import wording
+from clfreport.data.arrays import Ints, Labels
+from clfreport.data.errors import InputError, quote
+from clfreport.data.options import Options
+from clfreport.data.predictions import Remarks, notice
+from clfreport.data.rows import Rows
+from clfreport.data.schema import Role
+from clfreport.inputs.cells.columns import to_ids
+from clfreport.inputs.cells.names import with_role
+from clfreport.inputs.cells.spelling import MISSING, MISSING_OR_CLASS, fold
+from clfreport.inputs.formats.table import Table
+from clfreport.inputs.roles.search import two_candidates
+
+
+def count_repeats(ids: pa.ChunkedArray) -> int:
+    ids = ids.drop_null()
+    with suppress(pa.ArrowInvalid):  # sorting numbers is far quicker than hashing text
+        if np.diff(np.sort(ids.cast(pa.int64()).to_numpy())).all():
+            return 0
+    return len(ids) - len(ids.unique())
+
+
+def find_ids(ids: pa.ChunkedArray, among: pa.ChunkedArray) -> Ints:
+    """Where each id first stands in `among`, or -1."""
+    return np.asarray(pc.index_in(ids, among.combine_chunks(), skip_nulls=True).fill_null(-1))
+
+
+def truth_keys(*truths: Labels) -> list[Ints]:
+    """Codes that are equal where the labels are one class, and -1 where a label is missing."""
+    codes = dict.fromkeys(MISSING + MISSING_OR_CLASS[:2], -1)
+    return [t.map([codes.setdefault(fold(name), len(codes)) for name in t.names], np.int32) for t in truths]
+
+
+def check_same_truth(ids: pa.ChunkedArray, mine: Ints, theirs: Ints, where: str) -> None:
+    clash = np.flatnonzero((mine != theirs) & (mine >= 0) & (theirs >= 0))
+    if len(clash):
+        raise InputError(
+            f"The id {quote(ids[int(clash[0])])} has two different truths in {where} "
+            f"({wording.counted(len(clash), 'row')} in all). Correct the truth; or if that column does not "
+            "identify a case, drop it or name one that does with the id option."
+        )
+
+
+def shared_id(tables: list[Table], options: Options) -> list[str] | None:
+    """Each table's name for the id column that all of them have."""
+    if options.id:
+        return [table.column(options.id, "id") for table in tables]
+    for role in (Role.ID, Role.MAYBE_ID):
+        shared = [name for name in with_role(tables[0].names, role) if all(t.find(name) for t in tables)]
+        if len(shared) > 1:
+            shared = [name for name in shared if not count_repeats(to_ids(tables[0].head[name]))] or shared
+        if len(shared) > 1:
+            raise two_candidates(shared, "the id", "id")
+        if shared:
+            return [table.column(shared[0], "id") for table in tables]
+    return None
+
+
+def note_repeated_ids(files: list[Rows]) -> Remarks:
+    repeats = sum(count_repeats(rows.ids) for rows in files if rows.ids is not None)
+    text = (
+        f"{wording.counted(repeats, 'row repeats', 'rows repeat')} an id. Each row counts as a case of its "
+        "own, so if these are the same cases again, the intervals are too narrow."
+    )
+    return notice("repeated_ids", text) if repeats else Remarks()

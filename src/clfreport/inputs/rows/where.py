@@ -1,0 +1,59 @@
+"""The `where` option, and the refusal to pool training and test rows."""
+
+from functools import partial
+
+import numpy as np
+
+from clfreport.data import wording
+from clfreport.data.errors import InputError, listed, quote
+from clfreport.data.predictions import notice
+from clfreport.data.rows import Rows
+from clfreport.data.schema import ORDERS, Condition
+from clfreport.inputs.cells.names import SPLIT_FLAGS, split_of, squash
+from clfreport.inputs.cells.spelling import ISO_DATE, fold, folded, is_number
+
+
+def _accepts(rule: Condition, label: str) -> bool:
+    if rule.relation not in ORDERS:
+        is_listed = fold(label) in {fold(value) for value in (rule.value, *rule.value.split(","))}
+        return is_listed != (rule.relation == "!=")
+    holds = ORDERS[rule.relation]
+    if is_number(rule.value):
+        return is_number(label) and holds(float(label.replace(",", ".")), float(rule.value.replace(",", ".")))
+    return bool(ISO_DATE.match(label)) and holds(label[: len(rule.value)], rule.value)
+
+
+def keep_where(rows: Rows) -> Rows:
+    keep = np.ones(len(rows), bool)
+    for rule in rows.schema.where:
+        labels = rows.marks[rule.column]
+        meets = labels.where(partial(_accepts, rule))
+        if not meets.any():
+            raise InputError(
+                f"The where option {quote(rule.column + rule.relation + rule.value)} leaves no rows. "
+                f"That column holds {listed(labels.present())}."
+            )
+        keep &= meets
+    if rows.schema.where and not keep.any():
+        raise InputError("Together, the where conditions leave no rows.")
+    return rows.take(keep)
+
+
+def check_splits(rows: Rows) -> Rows:
+    for name in rows.schema.splits:
+        values = rows.marks[name].present()
+        kinds = folded(values) if squash(name) in SPLIT_FLAGS else set(map(split_of, values)) - {None}
+        if len(kinds) < 2:
+            continue
+        if name not in rows.schema.by and all(rule.column != name for rule in rows.schema.where):
+            test = next((value for value in values if split_of(value) == "test"), values[-1])
+            raise InputError(
+                f"Column {quote(name)} marks rows from different splits ({listed(values)}), and pooling them "
+                f"would flatter the model. Choose one with the where option, as in {name}={test}."
+            )
+        text = (
+            f"The overall figures pool the splits in column {wording.named(name)}. Rows that the model was "
+            "trained or tuned on make it look better than it is."
+        )
+        rows = rows.noting(notice("pooled_splits", text))
+    return rows

@@ -1,0 +1,1 @@
+"""Parameters, the running kernel, papermill and the exporter."""

@@ -1,0 +1,1 @@
+"""Sections to HTML, results to JSON, and safe writes."""

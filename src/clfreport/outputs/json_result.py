@@ -1,0 +1,120 @@
+"""The result as plain data. Its shape is a promise to users: see docs/json.md."""
+
+import math
+from dataclasses import asdict
+from typing import Any
+
+from clfreport.data import wording
+from clfreport.results.analysis import Analysis
+from clfreport.results.comparison import Comparison
+from clfreport.results.model import Candidate, ModelResult
+from clfreport.stats.compare import Disagreement
+from clfreport.stats.estimate import Estimate
+from clfreport.stats.tally import Counts
+from clfreport.text import findings, verdict
+
+SCHEMA_VERSION = 1
+DENSE_CLASSES = 250  # past this, the confusion matrix lists only the cells that have cases
+Data = dict[str, Any]
+
+
+def _count(value: float) -> float:
+    return int(value) if value == int(value) else float(value)
+
+
+def _estimate(estimate: Estimate) -> Data:
+    data: Data = {"value": estimate.value, "low": estimate.low, "high": estimate.high}
+    return data | {"reason": estimate.reason} if estimate.value is None else data
+
+
+def _estimates(estimates: dict[str, Estimate]) -> Data:
+    return {name: _estimate(estimate) for name, estimate in estimates.items()}
+
+
+def _confusion(model: ModelResult, order: list[str]) -> Data:
+    empty_row = dict.fromkeys(order if len(order) <= DENSE_CLASSES else (), 0.0 if model.options.weight else 0)
+    rows, cells = {name: empty_row.copy() for name in order}, model.confusion
+    for actual, predicted, mass in zip(cells.actual, cells.predicted, cells.mass, strict=True):
+        rows[model.classes[actual]][model.classes[predicted]] = _count(mass)
+    return rows
+
+
+def _cells(counts: Counts | Disagreement) -> Data:
+    return {name: _count(cell) for name, cell in counts._asdict().items()}
+
+
+def _choice(model: ModelResult, choice: Candidate | None) -> Data:
+    if choice is None:
+        return {"threshold": None, "reason": "no threshold meets the target"}
+    fitted = choice.cross_fitted
+    metrics = {name: model.metrics[name].statistic(fitted) for name in ("precision", "recall", "f1", "share_flagged")}
+    costs = {"cost_per_case": float(model.costs.of(fitted.counts) / fitted.counts.total)} if model.costs else {}
+    flags = math.isfinite(choice.threshold)
+    return {
+        **({"threshold": choice.threshold} if flags else {"threshold": None, "reason": "flagging nothing is best"}),
+        "counts": _cells(choice.counts),
+        "cross_fitted": {"counts": _cells(fitted.counts), "metrics": _estimates(metrics), **costs},
+    }
+
+
+def _model(model: ModelResult, order: list[str], whole: bool = True) -> Data:
+    """A segment's entry leaves out the search for other thresholds."""
+    per_class = {
+        name: _estimates(estimates | {"support": Estimate(_count(support))})
+        for name, estimates, support in zip(
+            model.classes, model.per_class, model.confusion.by_class.positives, strict=True
+        )
+    }
+    prevalence = model.options.prevalence
+    return {
+        "name": model.name,
+        "n": model.model.sample.n,
+        "score_kind": model.model.kind and model.model.kind.value,
+        "threshold": model.threshold.value,
+        "threshold_source": model.threshold.source and model.threshold.source.value,
+        "confusion": _confusion(model, order),
+        "metrics": _estimates({name: model[name] for name in model.metrics}),
+        "per_class": {name: per_class[name] for name in order},
+        "thresholds": {name: _choice(model, choice) for name, choice in model.choices.items()} if whole else {},
+        "at_prevalence": _estimates(model.at_prevalence(prevalence)) if prevalence else None,
+        "auc_error_bound": model.auc_error_bound,
+    }
+
+
+def _comparison(pair: Comparison) -> Data:
+    metrics = {name: _estimate(d.estimate) | {"p": d.p, "p_adjusted": d.p_adjusted} for name, d in pair.metrics.items()}
+    return {
+        "a": pair.a.name,
+        "b": pair.b.name,
+        "paired": pair.paired,
+        "metrics": metrics,
+        "right_where_they_disagree": pair.disagreement and _cells(pair.disagreement),
+    }
+
+
+def to_dict(analysis: Analysis) -> Data:
+    order = sorted(analysis.classes, key=wording.natural_order)
+    return {
+        "schema_version": SCHEMA_VERSION,
+        "task": analysis.task.name,
+        "n": analysis.n,
+        "rows_left_out": analysis.rows_left_out,
+        "classes": order,
+        "positive": analysis.predictions.target.positive,
+        "confidence_level": analysis.options.confidence_level,
+        "verdict": " ".join(verdict.paragraphs(analysis)),
+        "models": [_model(model, order) for model in analysis.models],
+        "comparisons": [_comparison(pair) for pair in analysis.comparisons],
+        "segments": {
+            breakdown.column: {
+                group.name: {"n": group.n, "models": [m and _model(m, order, whole=False) for m in group.models]}
+                for group in breakdown.groups
+            }
+            for breakdown in analysis.breakdowns
+        },
+        "requirements": [
+            {"condition": o.requirement.text, "model": o.model, "value": o.value, "passed": o.passed}
+            for o in analysis.outcomes
+        ],
+        "findings": [asdict(finding) for finding in findings.find(analysis)],
+    }

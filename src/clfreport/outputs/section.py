@@ -1,0 +1,80 @@
+"""A section as users hold it."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol
+
+from clfreport.outputs import html
+from clfreport.results.analysis import Analysis
+from clfreport.sections.catalogue import find_topic
+from clfreport.sections.parts import Chart, Content, charts_in
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+
+
+class Results(Protocol):
+    """What a report needs of the evaluation that a section came from."""
+
+    @property
+    def paths(self) -> list[Path]: ...
+
+    @property
+    def title(self) -> str | None: ...
+
+    def to_dict(self) -> dict[str, Any]: ...
+
+
+@dataclass(frozen=True, repr=False)
+class Section:
+    """One topic of a report. It shows itself in Jupyter."""
+
+    key: str
+    title: str
+    content: Content
+    skipped: str | None = None  # why it has nothing to show
+    quiet: bool = False  # a skipped section that the page leaves to the methods to mention
+    evaluation: Results | None = field(default=None, compare=False)
+
+    @property
+    def frame(self) -> "pd.DataFrame":
+        """The numbers behind the section."""
+        import pandas as pd
+
+        return pd.DataFrame(self.content.data())
+
+    @property
+    def charts(self) -> list[Chart]:
+        return list(charts_in(self.content.parts))
+
+    @property
+    def figures(self) -> list["Figure"]:
+        """Every figure. Edits to them show when the section is next shown or added."""
+        return [chart.figure for chart in self.charts]
+
+    @property
+    def figure(self) -> "Figure | None":
+        """The leading figure, if the section has one."""
+        return next((chart.figure for chart in self.charts), None)
+
+    def fragment(self) -> html.Fragment:
+        return html.Fragment(html.section(self), self.key, self.title, self.quiet)
+
+    def _repr_html_(self) -> str:
+        return self.fragment().standalone
+
+    def _repr_mimebundle_(self, **_: object) -> html.Output:
+        return self.fragment().output(repr(self))
+
+    def __repr__(self) -> str:
+        return f"{self.title}: {self.content.lead}"
+
+
+def make_section(key: str, analysis: Analysis, evaluation: Results) -> Section:
+    topic = find_topic(key, analysis.task)
+    _ = analysis.hashes  # begun now, so that the last section need not wait
+    if lacking := topic.lacks(analysis):
+        content = Content(f"Skipped, because {lacking}.", [])
+        return Section(key, topic.title, content, str(lacking), not topic.always_listed, evaluation)
+    return Section(key, topic.title, topic.build(analysis), evaluation=evaluation)

@@ -1,1 +1,0 @@
-"""What a section is made of, and its HTML."""

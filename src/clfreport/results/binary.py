@@ -1,0 +1,140 @@
+"""One model's results on two classes."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from clfreport.data.arrays import Ints, span_of
+from clfreport.data.options import ScoreKind
+from clfreport.data.predictions import Model
+from clfreport.results.model import Candidate, ModelResult, Source, Threshold
+from clfreport.stats import decisions, ranking, thresholds
+from clfreport.stats.binary import Binary
+from clfreport.stats.decisions import Decisions
+from clfreport.stats.estimate import Estimate, Undefined
+from clfreport.stats.metrics import PER_CLASS
+from clfreport.stats.steps import Scored
+from clfreport.stats.tally import Counts, effective_size
+
+DEFAULT_THRESHOLDS: dict[ScoreKind | None, float] = {ScoreKind.PROBABILITY: 0.5, ScoreKind.LOGIT: 0.0}
+RESTS_ON = {
+    "recall": ["positives"],
+    "specificity": ["negatives"],
+    "false_positive_rate": ["negatives"],
+    "precision": ["flagged"],
+    "roc_auc": ["positives", "negatives"],
+}
+
+
+class BinaryResult(ModelResult):
+    def on(self, model: Model) -> Self:
+        result = super().on(model)
+        vars(result)["threshold"] = self.threshold
+        return result
+
+    @cached_property
+    def _rows(self) -> Scored:
+        model = self.model
+        if model.scores is None or model.kind is None:
+            raise Undefined(model.no_scores)
+        return Scored(model.scores, model.sample.truth.view(bool), model.sample.sizes, model.kind)
+
+    @cached_property
+    def threshold(self) -> Threshold:
+        if self.options.threshold is not None:
+            return Threshold(self.options.threshold, Source.GIVEN)
+        if self.model.predicted is not None:
+            return Threshold(None, Source.LABELS)
+        if self.model.kind in DEFAULT_THRESHOLDS:
+            return Threshold(DEFAULT_THRESHOLDS[self.model.kind], Source.DEFAULT)
+        steps = self._rows.tally.steps
+        step = thresholds.best_step(steps, thresholds.YOUDEN)
+        if step is None:
+            return Threshold(0.0, Source.DEFAULT)
+        return Threshold(float(steps.threshold[step]), Source.CHOSEN_HERE)
+
+    @cached_property
+    def predicted(self) -> Ints:
+        if self.threshold.value is None or self.model.scores is None:
+            return super().predicted
+        return (self.model.scores >= self.threshold.value).view(np.int8)
+
+    def simplest(self, threshold: float) -> float:
+        return thresholds.simplest(self._rows.tally, threshold)
+
+    @cached_property
+    def cut(self) -> float | None:
+        """The threshold in use or, for the file's own labels, a round one that gives the same labels."""
+        value, source = self.threshold
+        if value is not None:
+            return self.simplest(value) if source is Source.CHOSEN_HERE else value
+        if self.model.scores is None:
+            return None
+        flagged = self.predicted.view(bool)
+        lowest, highest = span_of(self.model.scores, flagged).low, span_of(self.model.scores, ~flagged).high
+        usual = DEFAULT_THRESHOLDS.get(self.model.kind, 0.0)
+        if highest <= usual <= lowest:  # scikit-learn gives a score of exactly 0.5 to the negative class
+            return usual
+        return self.simplest(float(lowest)) if highest < lowest < np.inf else None
+
+    @cached_property
+    def evidence(self) -> Binary:
+        counts, squares = self.confusion.by_class.one(1), self.confusion.squares_by_class.one(1)
+        return Binary(counts, squares, self.confidence, lambda: self._rows, lambda: self.cut)
+
+    @property
+    def counts(self) -> Counts[float]:
+        return self.evidence.counts
+
+    def cases(self, part: str) -> float:
+        """The effective number of positives, negatives, flagged cases or the total."""
+        return effective_size(getattr(self.counts, part), getattr(self.evidence.squares, part))
+
+    def cases_behind(self, metric: str) -> float:
+        return min(map(self.cases, RESTS_ON.get(metric, ["total"])))
+
+    @cached_property
+    def per_class(self) -> list[dict[str, Estimate]]:
+        negative = Decisions(self.confusion.by_class.one(0), self.confusion.squares_by_class.one(0), self.confidence)
+        other = {name: self[name] if name == "roc_auc" else PER_CLASS[name].statistic(negative) for name in PER_CLASS}
+        return [other, {name: self[name] for name in PER_CLASS}]
+
+    @cached_property
+    def choices(self) -> Mapping[str, Candidate | None]:
+        """Empty without scores for both classes. None stands for a target that no threshold meets."""
+        if not self.has("roc_auc"):
+            return {}
+        rules = [thresholds.BEST_F1, thresholds.YOUDEN]
+        rules += [thresholds.lowest_cost(self.costs)] if self.costs else []
+        rules += [thresholds.min_recall(self.options.min_recall)] if self.options.min_recall else []
+        rules += [thresholds.min_precision(self.options.min_precision)] if self.options.min_precision else []
+        chosen = thresholds.choose(self.evidence.steps, rules, whole_cases=not self.options.weight)
+        return {
+            rule: Candidate(one.threshold, self.simplest(one.threshold), one.counts, self.deciding(one.cross_fitted))
+            if one
+            else None
+            for rule, one in chosen.items()
+        }
+
+    def deciding(self, counts: Counts) -> decisions.Decisions:
+        """Other counts of the same cases, with each class's typical weight."""
+        mass, square = self.counts, self.evidence.squares
+        units = (square.positives / mass.positives, square.negatives / mass.negatives) * 2
+        squares = Counts(*(cell * unit for cell, unit in zip(counts, units, strict=True)))
+        return decisions.Decisions(counts, squares, self.confidence)
+
+    def at_prevalence(self, prevalence: float) -> dict[str, Estimate]:
+        def estimate(share: decisions.Share) -> Estimate:
+            return decisions.drawn(lambda counts: share.of(decisions.at_prevalence(counts, prevalence)))(self.evidence)
+
+        return {"precision": estimate(decisions.PRECISION), "npv": estimate(decisions.NPV)}
+
+    @cached_property
+    def auc_error_bound(self) -> float | None:
+        """None unless scores were binned."""
+        binned, scores = self.model.binned, self.model.scores
+        if binned is None or scores is None or not binned.any() or not self.has("roc_auc"):
+            return None
+        return ranking.tie_bound(self.evidence.steps, np.unique(scores[binned]))

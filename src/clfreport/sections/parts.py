@@ -1,0 +1,135 @@
+"""The typed parts that a section is made of. They hold plain text, and know nothing of the page."""
+
+import base64
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from clfreport.plots import painter, style
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+
+class Cell(NamedTuple):
+    text: str
+    note: str = ""  # smaller, under the text
+    tone: str = ""  # good, bad or faint
+
+
+Row = Sequence[str | Cell]
+
+
+class Table(NamedTuple):
+    caption: str
+    header: Sequence[str]
+    rows: Sequence[Row]
+    prose: bool = False  # words rather than numbers, so aligned left
+    wordy: bool = False  # its first column needs a whole line on a phone
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str  # the finding
+    description: str  # what is drawn, for readers who cannot see it
+    draw: Callable[["Axes"], object]
+    layout: style.Layout
+    svg: list[str] = field(default_factory=list, init=False)  # filled once drawn
+
+    @cached_property
+    def figure(self) -> "Figure":
+        return style.make_figure(self.title, self.layout, self.draw)
+
+    @property
+    def source(self) -> str:
+        """As an image, so that its ids and styles cannot clash with the page's."""
+        paint([self])
+        edited = "figure" in vars(self)  # once handed out, a figure may have changed
+        svg = style.to_svg(self.figure) if edited else self.svg[0]
+        return "data:image/svg+xml;base64," + base64.b64encode(svg.encode()).decode()
+
+
+def paint(charts: Iterable[Chart]) -> None:
+    """Draw the charts that are not yet drawn: the first half in the painter, if it runs, and the rest here."""
+    waiting = [chart for chart in charts if not chart.svg and "figure" not in vars(chart)]
+    theirs = waiting[: len(waiting) // 2 + 1]
+    with painter.painting([(chart.title, chart.layout, chart.draw) for chart in theirs]) as drawn:
+        _paint_here(waiting[len(theirs) :])
+    for chart, svg in zip(theirs, drawn, strict=False):
+        chart.svg.append(svg)
+    _paint_here(theirs[len(drawn) :])
+
+
+def _paint_here(charts: list[Chart]) -> None:
+    for chart in charts:
+        chart.svg.append(style.to_svg(style.make_figure(chart.title, chart.layout, chart.draw)))
+
+
+class Point(NamedTuple):
+    heading: str
+    text: str
+
+
+class Beside(NamedTuple):
+    """A chart with its explanation, side by side where there is room."""
+
+    chart: Chart
+    parts: Sequence["Part"]
+
+
+class Fold(NamedTuple):
+    summary: str
+    parts: Sequence["Part"]
+
+
+class Tile(NamedTuple):
+    label: str
+    gloss: str
+    value: str
+    interval: str
+    baseline: str
+    bar: Mapping[str, float]  # where the value, its limits and the baseline fall, from 0 to 100
+
+
+class Tiles(NamedTuple):
+    tiles: Sequence[Tile]
+    legend: str
+
+
+class Flag(NamedTuple):
+    tone: str
+    label: str
+    text: str
+
+
+class Flags(NamedTuple):
+    flags: Sequence[Flag]
+
+
+class Facts(NamedTuple):
+    facts: Mapping[str, str]
+
+
+class Slider(NamedTuple):
+    names: Sequence[str]
+    rows: Sequence[Sequence[str]]  # one for each stop
+    start: int
+
+
+Part = str | Table | Point | Beside | Fold | Tiles | Flags | Facts | Slider
+
+
+def charts_in(parts: Sequence[Part]) -> Iterator[Chart]:
+    for part in parts:
+        if isinstance(part, Beside):
+            yield part.chart
+        if isinstance(part, Beside | Fold):
+            yield from charts_in(part.parts)
+
+
+class Content(NamedTuple):
+    lead: str
+    parts: Sequence[Part]
+    data: Callable[[], Mapping[str, object] | Sequence[Mapping[str, object]]] = dict  # what a DataFrame is made from

@@ -1,0 +1,11 @@
+"""Results in words."""
+
+from clfreport.results.model import Task
+from clfreport.text import detection, sorting
+from clfreport.text.voice import Voice
+
+_VOICES: dict[str, Voice] = {"detection": detection.VOICE, "sorting": sorting.VOICE}
+
+
+def voice_of(task: Task) -> Voice:
+    return _VOICES[task.voice]

@@ -1,0 +1,97 @@
+"""Estimates, thresholds and classes in words. No number gets more digits than its interval supports."""
+
+from clfreport.data import wording
+from clfreport.results.analysis import Analysis
+from clfreport.results.model import ModelResult, Source
+from clfreport.stats.estimate import Estimate
+from clfreport.text import numbers
+
+UNDEFINED = "undefined"
+
+
+def _format(value: float, like: Estimate, is_share: bool, signed: bool = False) -> str:
+    places = numbers.decimals(like.low, like.high)
+    if like.low is None and not is_share and 0 < abs(like.value or 0) < 0.01:
+        places = numbers.MOST_DECIMALS
+    if is_share and signed:
+        return numbers.number(value * 100, max(0, places - 2), signed)
+    if is_share:
+        return numbers.percent(value, max(0, places - 2) if like.low is not None else 0)
+    places = max(1 if abs(value) > 1 else 2, places)
+    text = numbers.number(value, places, signed)
+    looks_perfect = value < 1 and text == f"{1:.{places}f}" and (like.high or 0) <= 1
+    return f">{1 - 10.0**-places:.{places}f}" if looks_perfect else text
+
+
+def value(estimate: Estimate, is_share: bool = True, signed: bool = False) -> str:
+    return UNDEFINED if estimate.value is None else _format(estimate.value, estimate, is_share, signed)
+
+
+def interval(estimate: Estimate, is_share: bool = True, signed: bool = False) -> str:
+    if estimate.low is None or estimate.high is None:
+        return ""
+    return " to ".join(_format(end, estimate, is_share, signed) for end in (estimate.low, estimate.high))
+
+
+def with_interval(estimate: Estimate, is_share: bool = True, signed: bool = False) -> str:
+    limits = interval(estimate, is_share, signed)
+    return value(estimate, is_share, signed) + (f" ({limits})" if limits else "")
+
+
+def metric(model: ModelResult, name: str) -> str:
+    return value(model[name], model.metrics[name].is_share)
+
+
+def metric_in_full(model: ModelResult, name: str) -> str:
+    return with_interval(model[name], model.metrics[name].is_share)
+
+
+def metric_name(model: ModelResult, name: str) -> str:
+    """For the middle of a sentence."""
+    label = model.metrics[name].label
+    return label.lower() if label[1:].islower() and not label.startswith("Brier") else label
+
+
+def baseline(model: ModelResult, name: str) -> str:
+    """As precise as the value that it stands beside."""
+    level = model.baseline(name)
+    if level is None:
+        return ""
+    is_share = model.metrics[name].is_share
+    if is_share and (not model.has(name) or level < 0.0095):
+        return numbers.rate(level)
+    return _format(level, model[name], is_share)
+
+
+def level(model: ModelResult) -> str:
+    return f"{model.confidence.level * 100:g}%"
+
+
+def class_name(name: str, most: int = 200) -> str:
+    return wording.named(wording.short(name, most))
+
+
+def positive(model: ModelResult, most: int = 200) -> str:
+    """The positive class, to stand before a noun. A bare 1 or yes says nothing there."""
+    name = model.classes[1]
+    return "positive" if name.lower() in ("1", "true", "yes", "y", "positive", "pos") else class_name(name, most)
+
+
+def threshold(model: ModelResult) -> str:
+    """Empty for a task that has none."""
+    cut = "" if model.cut is None else f"score ≥ {numbers.exact(model.cut)}"
+    if model.threshold.source is Source.LABELS:
+        return f"the file’s own labels ({cut})" if cut else "the file’s own labels"
+    how = {Source.GIVEN: "as given", Source.DEFAULT: "the default", Source.CHOSEN_HERE: "chosen on these rows"}
+    return f"{cut} ({how[model.threshold.source]})" if model.threshold.source else ""
+
+
+def whose(analysis: Analysis, model: ModelResult | None = None) -> str:
+    """With several models, says which one a sentence describes."""
+    return f"{(model or analysis.leader).name}: " if analysis.has_several else ""
+
+
+def columns(analysis: Analysis, part: str) -> str:
+    """The column that plays a part, in each file."""
+    names = dict.fromkeys(getattr(schema, part) for schema in analysis.predictions.schemas)
+    return ", ".join(wording.named(name) for name in names if name)

@@ -1,0 +1,29 @@
+"""What a kind of task has to say for itself."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Generic
+
+from clfreport.results.analysis import Analysis, Result
+
+SEVERITIES = CRITICAL, WARNING, NOTE = "critical", "warning", "note"
+NEAR_PERFECT = 0.999
+
+
+@dataclass(frozen=True)
+class Finding:
+    code: str
+    severity: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Voice(Generic[Result]):
+    verdict: Callable[[Result], list[str]]  # sentences
+    facts: Callable[[Analysis[Result]], dict[str, str]]
+    few_cases: Callable[[Result], Finding | None]
+    is_too_good: Callable[[Result], bool]  # all but perfect, on enough cases for that to be odd
+    sides: Callable[[Result], list[str]]  # names for the two outcomes that probabilities are checked against
+    happens: str  # when a probability comes true
+    how_often: str
+    spread: str
