@@ -1,6 +1,7 @@
 """Seeded simulations of how often intervals cover and findings misfire: python benchmarks/simulation.py [SAMPLES]
 
 Exits 1 if an interval covers under 92%, or a false finding passes 5% by more than the simulation's own error.
+With the word `clusters`, it prints the same rates for clustered rows instead.
 """
 
 import sys
@@ -12,12 +13,35 @@ from simulated import honest_scores, multiclass
 
 import clfreport
 
-SAMPLES = int(sys.argv[1]) if len(sys.argv) > 1 else 2_000
+SAMPLES = next((int(word) for word in sys.argv[1:] if word.isdigit()), 2_000)
 POPULATION = 4_000_000
 # Rows, share of positives, and how far apart the classes' signals are.
 BINARY = [(60, 1 / 3, 1.5), (200, 0.1, 1.0), (200, 0.1, 2.5), (2_000, 0.01, 2.2), (500, 0.3, 1.5), (5_000, 0.05, 2.0)]
 # Rows, classes, separation.
 MULTICLASS = [(60, 3, 1.5), (200, 10, 2.5), (1_000, 5, 3.0), (1_000, 50, 3.0)]
+# Clusters, the most rows in one, classes, and whether a cluster has one truth.
+CLUSTERED = [
+    (20, 20, 2, True),
+    (60, 20, 2, True),
+    (200, 6, 2, False),
+    (40, 60, 2, False),
+    (40, 20, 4, True),
+    (150, 10, 4, False),
+]
+
+
+def clustered_sample(clusters, most, classes, one_truth, rng):
+    """Rows of a cluster share most of their noise. The probabilities are honest, and the models equally good."""
+    who = np.repeat(np.arange(clusters), rng.integers(1, most + 1, clusters))
+    truth = rng.integers(classes, size=clusters)[who] if one_truth else rng.integers(classes, size=len(who))
+
+    def scores():
+        noise = 0.8 * rng.normal(size=(clusters, classes))[who] + 0.6 * rng.normal(size=(len(who), classes))
+        odds = np.exp(1.2 * (noise + 1.2 * np.eye(classes)[truth]))
+        return odds / odds.sum(axis=1, keepdims=True)
+
+    sites = np.array(list("wxyz"))[rng.integers(4, size=clusters)]
+    return {"truth": truth, "score": {"a": scores(), "b": scores()}, "cluster": who, "by": sites[who]}
 
 
 def binary_sample(rows, prevalence, separation, rng):
@@ -38,7 +62,7 @@ def estimates(result):
         found |= {f"{name} of a class": e for name, e in model["per_class"]["0"].items()}
     for pair in result["comparisons"]:
         found |= {f"difference in {name}": e for name, e in pair["metrics"].items()}
-    return {name: e for name, e in found.items() if e["low"] is not None}
+    return {name: e for name, e in found.items() if e["low"] is not None and name != "answered"}
 
 
 def cover(job):
@@ -64,6 +88,30 @@ def cover(job):
         flagged = [f["text"] for f in sample["findings"] if f["code"] == "miscalibrated"]
         alarms.append(any(not text.startswith("b:") for text in flagged))
     return {name: np.mean(covered) for name, covered in hits.items()}, np.mean(alarms)
+
+
+def cover_clusters(setting):
+    """For one setting: each interval's coverage, and how often each claim was made."""
+    rng = np.random.default_rng(CLUSTERED.index(setting))
+    population = clustered_sample(POPULATION // 4, 1, *setting[2:], rng)
+    truth = estimates(clfreport.evaluate(truth=population["truth"], score=population["score"]).to_dict())
+    hits, claims = defaultdict(list), defaultdict(list)
+    for _ in range(SAMPLES):
+        evaluation = clfreport.evaluate(**clustered_sample(*setting, rng))
+        for name, found in estimates(evaluation.to_dict()).items():
+            hits[name].append(found["low"] <= (0 if "difference" in name else truth[name]["value"]) <= found["high"])
+        for claim in ("clearly beats", "is weaker where", "a: Its probabilities cannot"):
+            claims[claim].append(claim in str(evaluation))
+    return [{name: np.mean(flags) for name, flags in rates.items()} for rates in (hits, claims)]
+
+
+def clusters():
+    with ProcessPoolExecutor() as pool:
+        results = list(pool.map(cover_clusters, CLUSTERED))
+    print("| Interval or claim | " + " | ".join(map(str, CLUSTERED)) + " |\n| --- |" + " ---: |" * len(CLUSTERED))
+    rates = [hits | claims for hits, claims in results]
+    for name in dict.fromkeys(name for one in rates for name in one):
+        print(f"| {name} | " + " | ".join(f"{one[name]:.1%}" if name in one else "" for one in rates) + " |")
 
 
 def equal_models(rng, rows, models, labels=False, paired=True):
@@ -126,4 +174,4 @@ def main():
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(clusters() if "clusters" in sys.argv else main())

@@ -100,3 +100,28 @@ def finding(code, source=None, **options):
     """The text of the one finding with this code."""
     (text,) = (found["text"] for found in result(source, **options)["findings"] if found["code"] == code)
     return text
+
+
+def patients(people=60, seed=0, models=("y_prob",), shared=0.8):
+    """Several rows for each patient, who has one truth. `shared` is the weight of the noise that the rows share."""
+    rng = np.random.default_rng(seed)
+    who = np.repeat(np.arange(people), rng.integers(5, 20, people))
+    truth = (rng.random(people) < 0.4)[who] * 1
+    table = pd.DataFrame({"patient_id": [f"P{code:04}Z" for code in who], "y_true": truth})
+    for name in models:
+        noise = shared * rng.normal(size=people)[who] + (1 - shared**2) ** 0.5 * rng.normal(size=len(who))
+        table[name] = 1 / (1 + 1.5 * np.exp(-1.3 * (noise + 1.3 * truth - 0.65)))
+    return table
+
+
+def stacked(column="model", names=("tree", "net"), rows=200, id="id"):
+    """The same cases once for each name, each time with scores of its own."""
+    truth, rng = binary(rows).y_true, np.random.default_rng(5)
+    blocks = [
+        pd.DataFrame(
+            {column: name, "y_true": truth, "y_prob": scores_for(truth, rng).round(4)}
+            | ({id: np.arange(rows) + 1000} if id else {})
+        )
+        for name in names
+    ]
+    return pd.concat(blocks, ignore_index=True)

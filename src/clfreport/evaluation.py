@@ -13,7 +13,7 @@ from clfreport.results.analysis import Analysis
 from clfreport.results.requirements import parse_requirements
 from clfreport.stats.estimate import Estimate
 from clfreport.tasks import TASKS
-from clfreport.text import findings, verdict
+from clfreport.text import findings, structure, verdict
 
 if TYPE_CHECKING:
     from clfreport.outputs.section import Section
@@ -78,6 +78,10 @@ class Evaluation:
         """Precision and NPV where positives are rarer or commoner."""
         return self._section("prevalence")
 
+    def folds(self) -> "Section":
+        """Each cross-validation fold's headline metric, and their mean."""
+        return self._section("folds")
+
     def segments(self) -> "Section":
         """Results for each group of the `by` columns."""
         return self._section("segments")
@@ -128,7 +132,8 @@ class Evaluation:
 
     def __repr__(self) -> str:
         found = (f"{finding.severity}: {finding.text}" for finding in findings.find(self._analysis))
-        return "\n".join([*verdict.paragraphs(self._analysis), *found])
+        rows = [] if structure.is_plain(self._analysis) else [structure.about_rows(self._analysis)]
+        return "\n".join([*verdict.paragraphs(self._analysis), *rows, *found])
 
 
 def evaluate(source: object = None, **options: Any) -> Evaluation:

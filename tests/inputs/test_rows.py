@@ -39,12 +39,6 @@ def test_spellings_among_many_classes_get_a_finding():
     assert (values(by_column)["accuracy"], "similar_labels" in codes(by_column)) == (1, True)
 
 
-def test_a_stray_label_is_pointed_out(frame):
-    frame = frame.astype({"y_pred": str})
-    frame.loc[0, "y_pred"] = "unsure"
-    assert {"never_true", "scores_not_used"} <= codes(frame)
-
-
 def test_incomplete_rows_are_left_out_of_everything(frame):
     holed = frame.astype(float).assign(other="x")
     holed.loc[0, "y_true"] = holed.loc[1, "y_pred"] = holed.loc[2, "y_score"] = np.nan

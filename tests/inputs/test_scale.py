@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
-from samples import assert_refused, binary, flat, multiclass, result, text_of, write
+from samples import assert_refused, binary, flat, multiclass, patients, result, stacked, text_of, write
 
 import clfreport
 from clfreport.inputs.formats import counting, table
@@ -117,3 +117,34 @@ def test_blank_rows_and_late_fractions_follow_the_same_rules(too_large):
     text = "target,prediction\n" + "1,1\n0,0\n" * 30_000 + ",\n\n  \n0,0.6\n1,0.4\n,1\n"
     found = result(write(text))
     assert (found["n"], found["rows_left_out"], found["models"][0]["score_kind"]) == (60_002, 1, "probability")
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        patients(50).round(3).assign(fold=lambda table: np.arange(len(table)) % 4),
+        stacked("arm"),
+        stacked("seed", range(3)),
+        binary().assign(y_pred=lambda table: table.y_pred.where(table.index % 9 > 0, -1)),
+    ],
+    ids=["clusters and folds", "models", "repeats", "no answers"],
+)
+def test_structure_gives_the_same_numbers_where_counts_allow(too_large, table):
+    def numbers(source):
+        found = result(source)
+        models = {model["name"]: [model["metrics"], model["folds"]] for model in found["models"]}
+        gaps = [pair["metrics"]["roc_auc"]["p"] for pair in found["comparisons"]]
+        return flat([models, gaps, found["n"], found["repeats"], found["clusters"], found["rows"]])
+
+    assert numbers(too_large(table)) == approx(numbers(table))
+
+
+def test_where_counts_do_not_allow_no_interval_is_too_narrow(too_large, monkeypatch):
+    monkeypatch.setattr(condense, "MOST_CELLS", 400)
+    assert_refused(["'patient_id'", "not independent", "cluster option"], too_large(patients(100).round(2)))
+    table = stacked("seed", range(3), rows=500).round(1)
+    found, exact = result(too_large(table)), result(table)
+    assert (found["n"], found["repeats"]) == (500, 3)
+    assert found["models"][0]["metrics"]["accuracy"]["low"] < exact["models"][0]["metrics"]["accuracy"]["low"]
+    found = result(too_large(table.rename(columns={"seed": "model"})))
+    assert (found["n"], len(found["models"]), found["comparisons"][0]["paired"]) == (500, 3, False)

@@ -11,7 +11,7 @@ import nbformat
 import papermill
 import psutil
 import pytest
-from samples import DATA, ROOT, TEMPLATE, headings, result, soup
+from samples import DATA, ROOT, TEMPLATE, headings, result, soup, stacked
 
 import clfreport
 from clfreport.data.options import DECLARED
@@ -175,3 +175,13 @@ def test_the_tour_runs():
     done = run("papermill", ROOT / "notebooks" / "tour.ipynb", "run.ipynb", "--cwd", ROOT / "notebooks")
     assert done.returncode == 0, done.stderr
     assert "Flagging nothing would also be 99" in page("run.ipynb")
+
+
+def test_an_old_notebooks_own_model_variable_is_no_option(csv):
+    notebook = nbformat.read(ROOT / "tests" / "released" / "report-0.1.ipynb", 4)
+    notebook.cells.insert(3, nbformat.v4.new_code_cell("model = object()\nfold = 3"))
+    nbformat.write(notebook, "mine.ipynb")
+    stacked("arm", id="patient_id").to_csv("stacked.csv", index=False)
+    assert run("papermill", "mine.ipynb", "run.ipynb", "-p", "predictions_path", csv).returncode == 0
+    assert run("clfreport", "stacked.csv", "--notebook", TEMPLATE, "--model", "arm").returncode == 0
+    assert "2 models, by “arm”, on 200 cases" in page("stacked.report.html")

@@ -1,8 +1,9 @@
 """The words and the JSON of a few reports. After a deliberate change, run pytest --snapshot-update."""
 
 import numpy as np
+import pandas as pd
 import pytest
-from samples import DATA, binary, multiclass, scores_for, soup
+from samples import DATA, binary, multiclass, patients, scores_for, soup
 
 import clfreport
 
@@ -20,12 +21,19 @@ def three_classes():
     return clfreport.evaluate(truth=truth, score=shares, weight=weight, classes="cat,dog,fox")
 
 
+def patients_seeds_and_no_answers():
+    table = patients(30).round(3)
+    table = table.assign(y_pred=np.where((table.y_prob - 0.5).abs() < 0.05, -1, table.y_prob >= 0.5))
+    return clfreport.evaluate(pd.concat([table.assign(seed=1), table.assign(seed=2, y_prob=table.y_prob * 0.99)]))
+
+
 REPORTS = {
     "fraud": lambda: clfreport.evaluate(
         DATA / "fraud.csv", cost_false_negative=50, min_recall=0.8, prevalence=0.002, require="recall>=0.5"
     ),
     "three models": three_models,
     "three classes": three_classes,
+    "patients, seeds and no answers": patients_seeds_and_no_answers,
 }
 
 

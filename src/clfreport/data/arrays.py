@@ -26,6 +26,44 @@ def add_by(codes: Ints, values: Floats | None, length: int = 0) -> Floats:
     return np.bincount(codes, values, length).astype(float, copy=False)
 
 
+def renumber(codes: Ints) -> Ints:
+    """The same groups, numbered from 0 without gaps."""
+    if codes.max(initial=0) > 4 * len(codes):
+        return np.unique(codes, return_inverse=True)[1]
+    return (np.cumsum(np.bincount(codes) > 0) - 1)[codes]
+
+
+def combined(first: Ints, *others: Ints) -> Ints:
+    """One code for each combination of codes that occurs."""
+    codes = renumber(first)
+    for other in others:
+        codes = renumber(codes.astype(np.int64) * (int(other.max(initial=0)) + 1) + other)
+    return codes
+
+
+def rows_by_code(codes: Ints, length: int = 0) -> list[Ints]:
+    """The rows that have each code, in their order."""
+    ends = np.bincount(codes, minlength=length).cumsum()
+    return np.split(codes.astype(code_type(len(ends))).argsort(kind="stable"), ends[:-1])
+
+
+def occurrence(codes: Ints) -> Ints:
+    """For each row, how many rows above it have its code."""
+    counts = np.bincount(codes)
+    result = np.zeros(len(codes), np.int64)
+    if counts.max(initial=0) > 1:
+        order = codes.astype(code_type(len(counts))).argsort(kind="stable")
+        result[order] = np.arange(len(codes)) - np.repeat(counts.cumsum() - counts, counts)
+    return result
+
+
+def first_rows(codes: Ints) -> Ints:
+    """The first row that has each code."""
+    first = np.full(int(codes.max(initial=-1)) + 1, len(codes))
+    np.minimum.at(first, codes, np.arange(len(codes)))
+    return first
+
+
 def code_type(classes: int) -> np.dtype:
     """The smallest signed type that holds 0 to `classes`."""
     return np.min_scalar_type(-classes - 1)

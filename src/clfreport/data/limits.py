@@ -7,7 +7,7 @@ MAX_COLUMNS = 50_000
 MAX_LABEL_CHARACTERS = 1_000
 MAX_ROW_BYTES = 4_000_000
 MAX_GROUPS = 2_000
-MAX_MODELS = 30
+MAX_MODELS = 1_000
 
 
 def check_limit(found: int, limit: int, what: str, remedy: str) -> None:

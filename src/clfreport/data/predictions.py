@@ -4,14 +4,16 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple, cast
 
 import numpy as np
 
-from clfreport.data.arrays import Bools, Floats, Index, Ints, Labels
+from clfreport.data.arrays import Bools, Floats, Index, Ints, Labels, renumber
 from clfreport.data.options import ScoreKind
 from clfreport.data.schema import Schema
+from clfreport.data.structure import Clusters, Structure
 
 LABELS_ONLY = "the predictions have labels but no scores"
 
@@ -48,18 +50,35 @@ class Sample:
     sizes: Sizes | None = None
     positions: Ints | None = None
     segments: Mapping[str, Segments] = field(default_factory=dict)
+    structure: Structure = field(default_factory=Structure)
+    cluster_codes: Ints | None = None
+    folds: Labels | None = None
 
     @property
     def n(self) -> int:
         return len(self.truth) if self.sizes is None else round(self.sizes.cases.sum())
 
+    def cases(self, rows: Bools) -> float:
+        return float(np.count_nonzero(rows) if self.sizes is None else self.sizes.cases[rows].sum())
+
+    @cached_property
+    def clusters(self) -> Clusters | None:
+        if self.cluster_codes is None:
+            return None
+        codes = renumber(self.cluster_codes)
+        return Clusters(codes, self.sizes.mass, self.sizes.square) if self.sizes else Clusters(codes)
+
     def take(self, rows: Index) -> "Sample":
-        return Sample(self.truth[rows], self.sizes and self.sizes.take(rows), positions_after(self.positions, rows))
+        """A part of the sample is not broken down again, so it has no segments or folds."""
+        sizes = self.sizes and self.sizes.take(rows)
+        clusters = None if self.cluster_codes is None else self.cluster_codes[rows]
+        return Sample(self.truth[rows], sizes, positions_after(self.positions, rows), {}, self.structure, clusters)
 
 
 @dataclass(frozen=True)
 class Model:
     """One model's output. Classes are codes; for a binary task, 1 is the positive class.
+    The code after the last class stands for no answer, and NaN for no score.
 
     `scores` are for the positive class. For many classes they are the confidence in the predicted
     class, or else one array a class.
@@ -71,6 +90,7 @@ class Model:
     scores: Floats | None = None
     kind: ScoreKind | None = None
     no_scores: str = LABELS_ONLY
+    unscored: Bools | None = None
     binned: Bools | None = None  # rows whose score stands for a narrow range of scores
     columns: Mapping[str, str] = field(default_factory=dict)
 
@@ -80,6 +100,7 @@ class Model:
             sample=sample,
             predicted=None if self.predicted is None else self.predicted[rows],
             scores=None if self.scores is None else self.scores[..., rows],
+            unscored=None if self.unscored is None else self.unscored[rows],
             binned=None if self.binned is None else self.binned[rows],
         )
 
@@ -112,10 +133,11 @@ def left_out(cases: int, reason: str) -> Remarks:
 
 class Pairing(StrEnum):
     SAME_ROWS = "The models were scored on the same rows, so the tests are paired."
-    BY_ID = "The files were paired by id, so the tests are paired."
-    BY_POSITION = "The files were paired by position, since their truths agree row for row, so the tests are paired."
-    OTHER_ROWS = "The files hold different rows, so the tests are unpaired."
-    REPEATED_IDS = "The files repeat ids, so their rows cannot be lined up and the tests are unpaired."
+    BY_ID = "The models’ rows were paired by id, so the tests are paired."
+    BY_POSITION = "The models’ rows were paired by position, since their truths agree, so the tests are paired."
+    OTHER_ROWS = "The models were scored on different rows, so the tests are unpaired."
+    UNLINKED = "The models’ rows cannot be lined up, so the tests are unpaired, which is cautious."
+    NEW_OUTCOMES = "The files share ids but not outcomes, so they are taken as different cases and compared unpaired."
     COUNTED = (
         "The rows are too many to pair, so the tests are unpaired. On shared rows this is cautious: "
         "it can miss a difference, but does not invent one."
@@ -150,6 +172,7 @@ class Target:
 class Predictions:
     target: Target
     models: tuple[Model, ...]
+    with_blanks: tuple[Model, ...]  # the same, with the rows that were left out for an empty prediction
     n: int
     pairing: Pairing
     origins: tuple[Origin, ...]

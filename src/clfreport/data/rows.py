@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import reduce
 
 import numpy as np
 import pyarrow as pa
@@ -9,6 +10,7 @@ import pyarrow as pa
 from clfreport.data.arrays import Bools, Floats, Index, Ints, Labels
 from clfreport.data.predictions import Remarks, Sizes, positions_after
 from clfreport.data.schema import ModelColumns, Schema
+from clfreport.data.structure import Structure
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,12 @@ class ModelRows:
     tags: tuple[str, ...] = ()  # the class that each array's name gives
     top: Ints | None = None  # in place of one score a class: which was highest, or -1
     binned: Bools | None = None
+
+    @property
+    def lacks_scores(self) -> Bools | bool:
+        if self.top is not None:
+            return self.top < 0
+        return self.scores is not None and reduce(np.logical_or, map(np.isnan, self.scores))
 
     def named(self, name: str) -> "ModelRows":
         return replace(self, columns=replace(self.columns, name=name))
@@ -39,13 +47,17 @@ class Rows:
     truth: Labels
     models: tuple[ModelRows, ...]
     sizes: Sizes | None
-    ids: pa.ChunkedArray | None
     by: Mapping[str, pa.ChunkedArray]
     marks: Mapping[str, Labels]
     is_counted: bool  # each row is a count of rows that were too many to hold
     is_recount: bool = False  # the same cases as the Rows before, counted for another model
+    ids: pa.ChunkedArray | None = None  # to line these rows up with another model's
     positions: Ints | None = None
     remarks: Remarks = field(default_factory=Remarks)
+    structure: Structure = field(default_factory=Structure)
+    folds: Labels | None = None
+    case_codes: Ints | None = None  # where cases are repeated
+    groupings: Mapping[str, Ints] = field(default_factory=dict)  # the codes of each column that may give clusters
 
     def __len__(self) -> int:
         return len(self.truth.codes)
@@ -54,6 +66,11 @@ class Rows:
     def predicted(self) -> dict[str, Labels]:
         """Each column of predicted labels."""
         return {str(model.columns.predicted): model.predicted for model in self.models if model.predicted}
+
+    @property
+    def entries(self) -> Floats | None:
+        """How many of the table's rows each row stands for, where that is not one."""
+        return self.sizes.cases if self.sizes and self.is_counted and not self.schema.count else None
 
     def cases(self, rows: Bools) -> int:
         return int(np.count_nonzero(rows) if self.sizes is None else self.sizes.cases[rows].sum())
@@ -74,4 +91,7 @@ class Rows:
             by={name: column.take(kept) for name, column in self.by.items()},
             marks={name: labels[kept] for name, labels in self.marks.items()},
             positions=positions_after(self.positions, kept),
+            folds=self.folds and self.folds[kept],
+            case_codes=None if self.case_codes is None else self.case_codes[kept],
+            groupings={name: codes[kept] for name, codes in self.groupings.items()},
         )

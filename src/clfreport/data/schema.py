@@ -26,6 +26,22 @@ class Role(Enum):
     OTHER = auto()  # has two values, but is not the truth
 
 
+class Hint(Enum):
+    """What a column's name suggests about how rows belong together. Its values have the last word."""
+
+    MODEL = auto()
+    METHOD = auto()  # a model, but also a common name for a feature
+    FOLD = auto()
+    SEED = auto()
+    RUN = auto()  # a seed, but also a common name for a feature
+    TASK = auto()
+    OCCASION = auto()  # tells one subject's rows apart, as a visit or a slice does
+    CASE = auto()
+    INDEX = auto()  # a row number, which may start again in each part of a table
+    ID = auto()  # of a case, or of something that has many
+    PERSON = auto()
+
+
 @dataclass(frozen=True)
 class ScoreColumns:
     """One column of scores, one column of lists, or one column a class."""
@@ -58,10 +74,22 @@ class Schema:
     id: str | None
     count: str | None
     weight: str | None
+    cluster: str | None  # as given; otherwise the rows decide
     by: tuple[str, ...]
     where: tuple[Condition, ...]
     splits: tuple[str, ...]  # columns that may mark training and test rows
+    hints: Mapping[str, Hint | None]  # columns that may say how rows belong together
     reasons: Mapping[str, str]  # why each column has its part
+
+    def hinted(self, *hints: Hint | None) -> list[str]:
+        return [name for name, hint in self.hints.items() if hint in hints]
+
+    @property
+    def keys(self) -> list[str]:
+        """The columns whose names alone make them worth reading, to see how rows belong together."""
+        blocks = self.hinted(Hint.MODEL, Hint.METHOD, Hint.FOLD, Hint.SEED, Hint.RUN)
+        ids = [*self.hinted(Hint.CASE, Hint.ID, Hint.PERSON), *filter(None, [self.cluster])]
+        return [*blocks, *ids, *(self.hinted(Hint.INDEX) if blocks else ())]
 
     @property
     def marks(self) -> list[str]:

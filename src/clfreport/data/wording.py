@@ -6,11 +6,11 @@ from collections.abc import Iterable, Sequence
 
 def count(value: float) -> str:
     """A count. Weighted counts are fractions, which matter only when they are small."""
-    return f"{value:,.0f}" if abs(value) >= 10 or value == round(value) else f"{value:.2g}"
+    return f"{value:,.0f}" if abs(value) >= 10 or abs(value - round(value)) < 1e-9 else f"{value:.2g}"
 
 
 def counted(value: float, noun: str, plural: str = "") -> str:
-    return f"{count(value)} {noun if value == 1 else plural or noun + 's'}"
+    return f"{count(value)} {noun if count(value) == '1' else plural or noun + 's'}"
 
 
 def named(name: str) -> str:

@@ -21,9 +21,8 @@ from clfreport.inputs.roles import find_schema
 from clfreport.inputs.rows.ids import shared_id
 from clfreport.inputs.rows.join import JoinedTable
 from clfreport.inputs.rows.pairing import pair_files
-from clfreport.inputs.rows.rules import drop_incomplete, read_rows
 from clfreport.inputs.rows.source import HeldSource
-from clfreport.inputs.rows.where import check_splits
+from clfreport.inputs.rows.structure import structured_rows
 
 
 @contextmanager
@@ -65,7 +64,7 @@ def _read(table: Table, options: Options, truths: Table | None) -> list[Rows]:
         schema = find_schema(table, options)
         scores = [model.scores for model in schema.models if model.scores]
         if table.fits(sum(len(table.head_scores(one)) if one.is_vector else len(one.names) for one in scores)):
-            return [read_rows(HeldSource(table, schema)).noting(remarks)]
+            return [rows.noting(remarks) for rows in structured_rows(HeldSource(table, schema), options)]
         from clfreport.inputs.rows.condense import condense
 
         return condense(table, schema, options)
@@ -87,4 +86,4 @@ def load(sources: Mapping[str, object], options: Options) -> Predictions:
     files = _read(tables[0], options, truths) if len(tables) == 1 else list(_read_several(tables, options, truths))
     del tables, truths  # a table in memory may hold a copy of the data
     files, pairing = pair_files(files)
-    return interpret([check_splits(drop_incomplete(rows)) for rows in files], options, pairing, origins)
+    return interpret(files, options, pairing, origins)

@@ -39,4 +39,7 @@ def notebook_options(namespace: Mapping[str, Any]) -> dict[str, Any]:
         for name in _assigned(history[injected[-1]]):
             if name not in declared:
                 raise InputError(f"This notebook has no parameter {quote(name)}.{suggestion(name, declared)}")
-    return {name: namespace[name] for name in DECLARED if name in namespace}
+    # A notebook from before an option existed may have a variable of that name, such as its own `model`.
+    cells = [_assigned(code) for code in history if code.startswith(INJECTED) or "predictions_path" in _assigned(code)]
+    names = {name for cell in cells for name in cell} if own or cells else DECLARED
+    return {name: namespace[name] for name in DECLARED if name in namespace and name in names}

@@ -7,11 +7,14 @@ from typing import Any
 from clfreport.data import wording
 from clfreport.results.analysis import Analysis
 from clfreport.results.comparison import Comparison
+from clfreport.results.folds import Folds
 from clfreport.results.model import Candidate, ModelResult
 from clfreport.stats.compare import Disagreement
+from clfreport.stats.decisions import SILENT_CELLS
 from clfreport.stats.estimate import Estimate
 from clfreport.stats.tally import Counts
-from clfreport.text import findings, verdict
+from clfreport.text import findings, structure, verdict
+from clfreport.text.phrases import NO_ANSWER
 
 SCHEMA_VERSION = 1
 DENSE_CLASSES = 250  # past this, the confusion matrix lists only the cells that have cases
@@ -19,7 +22,8 @@ Data = dict[str, Any]
 
 
 def _count(value: float) -> float:
-    return int(value) if value == int(value) else float(value)
+    value = round(float(value), 9) if value > 1e-3 else float(value)  # shares of a repeat do not add up exactly
+    return int(value) if value == int(value) else value
 
 
 def _estimate(estimate: Estimate) -> Data:
@@ -33,14 +37,23 @@ def _estimates(estimates: dict[str, Estimate]) -> Data:
 
 def _confusion(model: ModelResult, order: list[str]) -> Data:
     empty_row = dict.fromkeys(order if len(order) <= DENSE_CLASSES else (), 0.0 if model.options.weight else 0)
-    rows, cells = {name: empty_row.copy() for name in order}, model.confusion
+    if model.confusion.unanswered and empty_row:
+        empty_row[NO_ANSWER] = 0
+    rows, cells, said = {name: empty_row.copy() for name in order}, model.confusion, (*model.classes, NO_ANSWER)
     for actual, predicted, mass in zip(cells.actual, cells.predicted, cells.mass, strict=True):
-        rows[model.classes[actual]][model.classes[predicted]] = _count(mass)
+        rows[model.classes[actual]][said[predicted]] = _count(mass)
     return rows
 
 
 def _cells(counts: Counts | Disagreement) -> Data:
-    return {name: _count(cell) for name, cell in counts._asdict().items()}
+    return {name: _count(cell) for name, cell in counts._asdict().items() if name not in SILENT_CELLS}
+
+
+def _folds(folds: Folds) -> Data:
+    return {
+        "mean": _estimates({name: folds.mean(name) for name in folds.metrics}),
+        "each": {fold: _estimates({name: one[name] for name in folds.metrics}) for fold, one in folds.each.items()},
+    }
 
 
 def _choice(model: ModelResult, choice: Candidate | None) -> Data:
@@ -68,7 +81,8 @@ def _model(model: ModelResult, order: list[str], whole: bool = True) -> Data:
     prevalence = model.options.prevalence
     return {
         "name": model.name,
-        "n": model.model.sample.n,
+        "n": model.sample.n,
+        "unanswered": _count(model.unanswered),
         "score_kind": model.model.kind and model.model.kind.value,
         "threshold": model.threshold.value,
         "threshold_source": model.threshold.source and model.threshold.source.value,
@@ -77,6 +91,7 @@ def _model(model: ModelResult, order: list[str], whole: bool = True) -> Data:
         "per_class": {name: per_class[name] for name in order},
         "thresholds": {name: _choice(model, choice) for name, choice in model.choices.items()} if whole else {},
         "at_prevalence": _estimates(model.at_prevalence(prevalence)) if prevalence else None,
+        "folds": model.folds and _folds(model.folds),
         "auc_error_bound": model.auc_error_bound,
     }
 
@@ -93,11 +108,14 @@ def _comparison(pair: Comparison) -> Data:
 
 
 def to_dict(analysis: Analysis) -> Data:
-    order = sorted(analysis.classes, key=wording.natural_order)
+    order, sample = sorted(analysis.classes, key=wording.natural_order), analysis.leader.sample
     return {
         "schema_version": SCHEMA_VERSION,
         "task": analysis.task.name,
         "n": analysis.n,
+        "repeats": round(sample.structure.repeats) if sample.structure.repeats > 1 else None,
+        "clusters": sample.clusters and sample.clusters.count,
+        "rows": structure.about_rows(analysis),
         "rows_left_out": analysis.rows_left_out,
         "classes": order,
         "positive": analysis.predictions.target.positive,

@@ -77,4 +77,4 @@ def make_section(key: str, analysis: Analysis, evaluation: Results) -> Section:
     if lacking := topic.lacks(analysis):
         content = Content(f"Skipped, because {lacking}.", [])
         return Section(key, topic.title, content, str(lacking), not topic.always_listed, evaluation)
-    return Section(key, topic.title, topic.build(analysis), evaluation=evaluation)
+    return Section(key, topic.title, topic.content(analysis), evaluation=evaluation)

@@ -12,9 +12,10 @@ from clfreport.plots.style import GREEN, INK, MUTED, RED
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+SILENT_CELL = ("No answer", "counts as wrong")
 CELL_NAMES = (
-    (("Caught", "true positive (TP)"), ("Missed", "FN, Type II error")),
-    (("False alarm", "FP, Type I error"), ("Rightly cleared", "true negative (TN)")),
+    (("Caught", "true positive (TP)"), ("Missed", "FN, Type II error"), SILENT_CELL),
+    (("False alarm", "FP, Type I error"), ("Rightly cleared", "true negative (TN)"), SILENT_CELL),
 )
 LEAST_TINT = 0.06  # so that a cell with a few cases differs from an empty one
 DARK = 0.8
@@ -52,18 +53,19 @@ def _write(ax: "Axes", x: float, y: float, text: str, **look: Any) -> None:
 
 def binary_heatmap(ax: "Axes", counts: Floats, names: list[str], margins: dict[str, str]) -> None:
     """The positive class comes first. `margins` are recall, specificity, precision and NPV, by name."""
-    tints = _shade(ax, counts, lines=3)
+    tints, width = _shade(ax, counts, lines=3), counts.shape[1]
+    small = 10 if width == 2 else 8.5
     for (row, column), count in np.ndenumerate(counts):
         colour = "white" if tints[row, column] > DARK else INK
         plain, technical = CELL_NAMES[row][column]
         size = 19 if count < 1e8 else 14
         _write(ax, column + 0.5, row + 0.32, wording.count(count), size=size, weight="bold", color=colour)
-        _write(ax, column + 0.5, row + 0.58, plain, weight="bold", color=colour)
-        _write(ax, column + 0.5, row + 0.75, technical, size=10, color=colour)
+        _write(ax, column + 0.5, row + 0.58, plain, size=small + 0.5, weight="bold", color=colour)
+        _write(ax, column + 0.5, row + 0.75, technical, size=small, color=colour)
     rotation = 90 if max(map(len, names)) > 2 else 0
-    ax.set_xticks([0.5, 1.5], [wording.short(name, 19) for name in names])
+    ax.set_xticks([0.5, 1.5], [wording.short(name, 38 // width) for name in names])
     ax.set_yticks([0.5, 1.5], [wording.short(name, 15) for name in names], rotation=rotation, va="center")
-    places = ((2.3, 0.5), (2.3, 1.5), (0.5, 2.22), (1.5, 2.22))
+    places = ((1.15 * width, 0.5), (1.15 * width, 1.5), (0.5, 2.22), (1.5, 2.22))
     for (x, y), (name, value) in zip(places, margins.items(), strict=True):
         _write(ax, x, y - 0.09, name, color=MUTED)
         _write(ax, x, y + 0.08, value, weight="bold", size=12 if len(value) < 8 else 10)
@@ -75,7 +77,7 @@ def _brief(count: float) -> str:
 
 
 def class_heatmap(ax: "Axes", counts: Floats, rows: list[str], columns: list[str], upright: bool) -> None:
-    """There may be one more column than rows, for the classes that are not shown."""
+    """There may be more columns than rows: for the classes that are not shown, and for no answer."""
     tints = _shade(ax, counts, lines=1)
     room = 44 // len(columns)  # characters that a cell can hold
     size = 12 if len(columns) <= 5 else 10 if len(columns) <= 12 else 7.5

@@ -59,11 +59,12 @@ def trend(
     is_share: bool,
     overall: float | None,
     weak: Collection[int],
+    joined: bool = True,
 ) -> None:
-    """As `forest`, for periods. A row of NaN leaves a gap."""
+    """As `forest`, from left to right. A row of NaN leaves a gap."""
     steps, (value, low, high) = np.arange(len(names), dtype=float), estimates.T
     ax.vlines(steps, low, high, color=style.BLUE, alpha=0.35, linewidth=2)
-    ax.plot(steps, value, "o-", color=style.BLUE, ms=5, gid="values")
+    ax.plot(steps, value, "o-" if joined else "o", color=style.BLUE, ms=5, gid="values")
     _flag(ax, steps, value, weak, None if overall is None else ax.axhline(overall, **style.REFERENCE))
     every = math.ceil(len(names) / 8)
     ax.set_xticks(steps[::every], [name.removeprefix("Week of ") for name in names[::every]], rotation=35, ha="right")

@@ -1,22 +1,24 @@
 """One model's results on two classes."""
 
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
 
-from clfreport.data.arrays import Ints, span_of
+from clfreport.data.arrays import Floats, Ints, span_of
 from clfreport.data.options import ScoreKind
 from clfreport.data.predictions import Model
+from clfreport.data.structure import Clusters
 from clfreport.results.model import Candidate, ModelResult, Source, Threshold
 from clfreport.stats import decisions, ranking, thresholds
 from clfreport.stats.binary import Binary
 from clfreport.stats.decisions import Decisions
 from clfreport.stats.estimate import Estimate, Undefined
+from clfreport.stats.influence import Cells
 from clfreport.stats.metrics import PER_CLASS
-from clfreport.stats.steps import Scored
-from clfreport.stats.tally import Counts, effective_size
+from clfreport.stats.steps import Scored, ScoreTally
+from clfreport.stats.tally import Counts, cells_of, effective_size
 
 DEFAULT_THRESHOLDS: dict[ScoreKind | None, float] = {ScoreKind.PROBABILITY: 0.5, ScoreKind.LOGIT: 0.0}
 RESTS_ON = {
@@ -42,6 +44,14 @@ class BinaryResult(ModelResult):
         return Scored(model.scores, model.sample.truth.view(bool), model.sample.sizes, model.kind)
 
     @cached_property
+    def _scores(self) -> ScoreTally:
+        """Without the rows that have no score. The threshold may depend on it, so it cannot come from `scored`."""
+        if self.model.unscored is None:
+            return self._rows.tally
+        rows, kept = self._rows, ~self.model.unscored
+        return Scored(rows.scores[kept], rows.is_positive[kept], rows.sizes and rows.sizes.take(kept), rows.kind).tally
+
+    @cached_property
     def threshold(self) -> Threshold:
         if self.options.threshold is not None:
             return Threshold(self.options.threshold, Source.GIVEN)
@@ -49,7 +59,7 @@ class BinaryResult(ModelResult):
             return Threshold(None, Source.LABELS)
         if self.model.kind in DEFAULT_THRESHOLDS:
             return Threshold(DEFAULT_THRESHOLDS[self.model.kind], Source.DEFAULT)
-        steps = self._rows.tally.steps
+        steps = self._scores.steps
         step = thresholds.best_step(steps, thresholds.YOUDEN)
         if step is None:
             return Threshold(0.0, Source.DEFAULT)
@@ -59,10 +69,14 @@ class BinaryResult(ModelResult):
     def predicted(self) -> Ints:
         if self.threshold.value is None or self.model.scores is None:
             return super().predicted
-        return (self.model.scores >= self.threshold.value).view(np.int8)
+        flagged = (self.model.scores >= self.threshold.value).view(np.int8)
+        return flagged if self.model.unscored is None else np.where(self.model.unscored, np.int8(2), flagged)
+
+    def _worst_scores(self, scores: Floats) -> Floats:
+        return np.where(self.sample.truth, scores.min(), scores.max())
 
     def simplest(self, threshold: float) -> float:
-        return thresholds.simplest(self._rows.tally, threshold)
+        return thresholds.simplest(self._scores, threshold)
 
     @cached_property
     def cut(self) -> float | None:
@@ -70,6 +84,8 @@ class BinaryResult(ModelResult):
         value, source = self.threshold
         if value is not None:
             return self.simplest(value) if source is Source.CHOSEN_HERE else value
+        if self.scored is not self:
+            return self.scored.cut
         if self.model.scores is None:
             return None
         flagged = self.predicted.view(bool)
@@ -82,7 +98,12 @@ class BinaryResult(ModelResult):
     @cached_property
     def evidence(self) -> Binary:
         counts, squares = self.confusion.by_class.one(1), self.confusion.squares_by_class.one(1)
-        return Binary(counts, squares, self.confidence, lambda: self._rows, lambda: self.cut)
+        return Binary(
+            counts, squares, self.confidence, self.sample.clusters, self._cells, lambda: self._rows, lambda: self.cut
+        )
+
+    def _cells(self, clusters: Clusters, code: int = 1) -> Cells:
+        return Cells(cells_of(self.sample.truth, self.predicted, code, 2), clusters)
 
     @property
     def counts(self) -> Counts[float]:
@@ -90,40 +111,52 @@ class BinaryResult(ModelResult):
 
     def cases(self, part: str) -> float:
         """The effective number of positives, negatives, flagged cases or the total."""
-        return effective_size(getattr(self.counts, part), getattr(self.evidence.squares, part))
+        size = effective_size(getattr(self.counts, part), getattr(self.evidence.squares, part))
+        return size / self.sample.structure.repeats
 
     def cases_behind(self, metric: str) -> float:
         return min(map(self.cases, RESTS_ON.get(metric, ["total"])))
 
     @cached_property
     def per_class(self) -> list[dict[str, Estimate]]:
-        negative = Decisions(self.confusion.by_class.one(0), self.confusion.squares_by_class.one(0), self.confidence)
+        counts, squares = self.confusion.by_class.one(0), self.confusion.squares_by_class.one(0)
+        negative = Decisions(counts, squares, self.confidence, self.sample.clusters, partial(self._cells, code=0))
         other = {name: self[name] if name == "roc_auc" else PER_CLASS[name].statistic(negative) for name in PER_CLASS}
         return [other, {name: self[name] for name in PER_CLASS}]
 
     @cached_property
     def choices(self) -> Mapping[str, Candidate | None]:
         """Empty without scores for both classes. None stands for a target that no threshold meets."""
+        if self.scored is not self:
+            return self.scored.choices
         if not self.has("roc_auc"):
             return {}
         rules = [thresholds.BEST_F1, thresholds.YOUDEN]
         rules += [thresholds.lowest_cost(self.costs)] if self.costs else []
         rules += [thresholds.min_recall(self.options.min_recall)] if self.options.min_recall else []
         rules += [thresholds.min_precision(self.options.min_precision)] if self.options.min_precision else []
-        chosen = thresholds.choose(self.evidence.steps, rules, whole_cases=not self.options.weight)
+        chosen = thresholds.choose(
+            self.evidence, rules, whole_cases=not self.options.weight and self.sample.structure.repeats == 1
+        )
         return {
-            rule: Candidate(one.threshold, self.simplest(one.threshold), one.counts, self.deciding(one.cross_fitted))
+            rule: Candidate(
+                one.threshold, self.simplest(one.threshold), one.counts, self.deciding(one.cross_fitted, one.threshold)
+            )
             if one
             else None
             for rule, one in chosen.items()
         }
 
-    def deciding(self, counts: Counts) -> decisions.Decisions:
-        """Other counts of the same cases, with each class's typical weight."""
+    def deciding(self, counts: Counts, threshold: float) -> Decisions:
+        """Other counts of the same cases, from about this threshold, with each class's typical weight."""
         mass, square = self.counts, self.evidence.squares
-        units = (square.positives / mass.positives, square.negatives / mass.negatives) * 2
+        units = (square.positives / mass.positives, square.negatives / mass.negatives) * 3
         squares = Counts(*(cell * unit for cell, unit in zip(counts, units, strict=True)))
-        return decisions.Decisions(counts, squares, self.confidence)
+
+        def cells(clusters: Clusters) -> Cells:
+            return Cells(cells_of(self.sample.truth, (self._rows.scores >= threshold).view(np.int8), 1, 2), clusters)
+
+        return Decisions(counts, squares, self.confidence, self.sample.clusters, cells)
 
     def at_prevalence(self, prevalence: float) -> dict[str, Estimate]:
         def estimate(share: decisions.Share) -> Estimate:
@@ -137,4 +170,4 @@ class BinaryResult(ModelResult):
         binned, scores = self.model.binned, self.model.scores
         if binned is None or scores is None or not binned.any() or not self.has("roc_auc"):
             return None
-        return ranking.tie_bound(self.evidence.steps, np.unique(scores[binned]))
+        return ranking.tie_bound(self._scores.steps, np.unique(scores[binned]))

@@ -1,15 +1,19 @@
 """Every pair of models, compared."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
 
 from clfreport.results.model import ModelResult
 from clfreport.stats import compare
 from clfreport.stats.compare import Difference, Joint
 from clfreport.stats.decisions import Formula
-from clfreport.stats.estimate import Estimate
+from clfreport.stats.estimate import Confidence, Estimate, Undefined
 from clfreport.stats.intervals import holm
 
 MATERIAL_GAP = 0.005
@@ -19,62 +23,87 @@ class Comparison:
     """Differences are a minus b."""
 
     def __init__(self, a: ModelResult, b: ModelResult) -> None:
-        self.a, self.b, self.sample, self.confidence = a, b, a.model.sample, a.confidence
-        self.paired = self.sample is b.model.sample
-        self.metrics = {metric: self._difference(metric) for metric in a.task.tests}
+        self.a, self.b, self.paired = a, b, a.sample is b.sample
+        self.metrics: dict[str, Difference] = {}
+        for metric in a.task.tests:
+            try:
+                self.metrics[metric] = self._difference(metric)
+            except Undefined as undefined:
+                self.metrics[metric] = Difference(Estimate(None, reason=str(undefined)))
         self.disagreement = self.joint.disagreement if self.paired else None
-        vars(self).pop("joint", None)  # its replicates are large, and there may be hundreds of pairs
+        for large in ("joint", "_both_scored"):  # there may be hundreds of pairs
+            vars(self).pop(large, None)
 
     @cached_property
     def joint(self) -> Joint:
-        return Joint(self.sample, self.a.predicted, self.b.predicted, len(self.a.classes), self.confidence)
+        return Joint(self.a.sample, self.a.predicted, self.b.predicted, len(self.a.classes))
+
+    @cached_property
+    def _both_scored(self) -> tuple[ModelResult, ModelResult]:
+        unscored = [model.model.unscored for model in (self.a, self.b) if model.model.unscored is not None]
+        if not unscored:
+            return self.a, self.b
+        rows = ~np.any(unscored, axis=0)
+        if not rows.any():
+            raise Undefined("no case has a score from both")
+        return self.a.part(rows), self.b.part(rows)
 
     def _difference(self, metric: str) -> Difference:
-        first, second = self.a[metric], self.b[metric]
-        if first.value is None or second.value is None:
-            return Difference(Estimate(None, reason=first.reason or second.reason))
-        if not self.paired:
-            return compare.unpaired(first, second, self.confidence)
-        return self.a.task.tests[metric](self, first.value - second.value)
+        first, second = self.a.judged(metric), self.b.judged(metric)
+        _ = first.parts, second.parts
+        if not self.paired or first is not self.a[metric] or second is not self.b[metric]:
+            return compare.unpaired(first, second, Confidence(self.a.confidence.level))
+        a, b = self._both_scored if self.a.metrics[metric].needs_scores else (self.a, self.b)
+        gap, statistic = a[metric].parts[0] - b[metric].parts[0], a.metrics[metric].statistic
+        confidence = a.evidence.allowing_for(lambda: statistic.influence(a.evidence) - statistic.influence(b.evidence))
+        return a.task.tests[metric](Paired(a, b, lambda: self.joint, gap, confidence))
 
     def is_clear(self, metric: str) -> bool:
         p = self.metrics[metric].p_adjusted
-        return p is not None and p < 1 - self.confidence.level
+        return p is not None and p < 1 - self.a.confidence.level
 
     def leader(self, metric: str) -> ModelResult:
         gap = (self.metrics[metric].estimate.value or 0) * self.a.metrics[metric].better
         return self.a if gap >= 0 else self.b
 
 
-Test = Callable[[Comparison, float], Difference]  # given the difference in value
+class Paired(NamedTuple):
+    """Two models on the same rows, and their difference in one metric."""
+
+    a: ModelResult
+    b: ModelResult
+    joint: Callable[[], Joint]
+    gap: float
+    confidence: Confidence
 
 
-def delong_test(pair: Comparison, gap: float) -> Difference:
-    return compare.paired_auc(
-        gap, pair.a.evidence.auc_influence, pair.b.evidence.auc_influence, pair.sample, pair.confidence
-    )
+Test = Callable[[Paired], Difference]
 
 
-def brier_test(pair: Comparison, _: float) -> Difference:
-    return compare.paired_t(
-        pair.a.evidence.squared_errors, pair.b.evidence.squared_errors, pair.sample, pair.confidence
-    )
+def delong_test(pair: Paired) -> Difference:
+    a, b = pair.a.evidence.auc_influence, pair.b.evidence.auc_influence
+    return compare.paired_auc(pair.gap, a, b, pair.a.sample, pair.confidence)
+
+
+def brier_test(pair: Paired) -> Difference:
+    a, b = pair.a.evidence.squared_errors, pair.b.evidence.squared_errors
+    return compare.paired_t(a, b, pair.a.sample, pair.confidence)
 
 
 def mcnemar_test(truth: int | None = None) -> Test:
-    return lambda pair, _: pair.joint.mcnemar(truth)
+    return lambda pair: pair.joint().mcnemar(pair.confidence, truth)
 
 
 def bootstrap_test(formula: Formula) -> Test:
     """`formula` takes one binary matrix a class."""
-    return lambda pair, gap: pair.joint.bootstrap(gap, formula)
+    return lambda pair: pair.joint().bootstrap(pair.gap, formula, pair.confidence)
 
 
-def compare_all(models: Sequence[ModelResult]) -> list[Comparison]:
-    """Pairs come as (0, 1), (0, 2), (1, 2). Each metric's p-values are Holm-adjusted across them."""
+def compare_all(models: Sequence[ModelResult], among: int) -> list[Comparison]:
+    """Pairs come as (0, 1), (0, 2), (1, 2). Each metric's p-values are Holm-adjusted across every pair `among` all."""
     pairs = [Comparison(a, b) for a, b in combinations(models, 2)]
     for metric in models[0].task.tests:
         tested = {pair: p for pair in pairs if (p := pair.metrics[metric].p) is not None}
-        for pair, adjusted in zip(tested, holm(list(tested.values())), strict=True):
+        for pair, adjusted in zip(tested, holm(list(tested.values()), math.comb(among, 2) - len(pairs)), strict=True):
             pair.metrics[metric] = replace(pair.metrics[metric], p_adjusted=adjusted)
     return pairs

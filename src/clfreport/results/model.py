@@ -2,14 +2,16 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple, Self
 
-from clfreport.data.arrays import Ints
+import numpy as np
+
+from clfreport.data.arrays import Floats, Index, Ints
 from clfreport.data.options import Options
-from clfreport.data.predictions import Model
+from clfreport.data.predictions import Model, Sample
 from clfreport.stats.binary import Binary
 from clfreport.stats.decisions import Decisions
 from clfreport.stats.estimate import Confidence, Estimate
@@ -20,6 +22,7 @@ from clfreport.stats.thresholds import Costs
 
 if TYPE_CHECKING:
     from clfreport.results.comparison import Test
+    from clfreport.results.folds import Folds
 
 
 @dataclass(frozen=True)
@@ -66,8 +69,12 @@ class Candidate(NamedTuple):
 class ModelResult(ABC):
     def __init__(self, task: Task, model: Model, classes: tuple[str, ...], options: Options) -> None:
         self.task, self.model, self.classes, self.options = task, model, classes, options
-        self.name, self.metrics, self.confidence = model.name, task.metrics, Confidence(options.confidence_level)
+        self.name, self.metrics, self.sample = model.name, task.metrics, model.sample
+        # If it is not known which rows are the same case, they are taken to be copies.
+        structure = model.sample.structure
+        self.confidence = Confidence(options.confidence_level, 1 if structure.is_linked else structure.repeats)
         self._estimates: dict[str, Estimate] = {}
+        self.design_effect = cache(self._design_effect)
 
     @property
     @abstractmethod
@@ -79,19 +86,71 @@ class ModelResult(ABC):
 
     def __getitem__(self, metric: str) -> Estimate:
         if metric not in self._estimates:
-            self._estimates[metric] = self.metrics[metric].statistic(self.evidence)
+            self._estimates[metric] = self.metrics[metric].statistic(self.behind(metric).evidence)
         return self._estimates[metric]
+
+    @cached_property
+    def scored(self) -> Self:
+        """The results on the cases that have a score. All that needs scores is computed from these."""
+        unscored = self.model.unscored
+        if unscored is None or not unscored.any():
+            return self
+        if unscored.all():
+            return self.on(replace(self.model, predicted=self.predicted, scores=None, kind=None, unscored=None))
+        return self.part(~unscored)
+
+    @cached_property
+    def folds(self) -> "Folds | None":
+        from clfreport.results.folds import Folds
+
+        return Folds(self, self.sample.folds) if self.sample.folds else None
+
+    def judged(self, metric: str) -> Estimate:
+        """What the verdict goes by: the pooled figure, but for an AUC whose folds disagree, their mean."""
+        if metric == self.task.auc and self.folds and self.folds.disagree:
+            return self.folds.mean(metric)
+        return self[metric]
+
+    def behind(self, metric: str) -> Self:
+        return self.scored if self.metrics[metric].needs_scores else self
+
+    def _design_effect(self, metric: str) -> float:
+        return self.metrics[metric].statistic.confidence(self.behind(metric).evidence).design_effect
+
+    @property
+    def unanswered(self) -> float:
+        """The cases that got no answer, whatever their weight."""
+        return self.sample.cases(self.predicted == len(self.classes)) if self.confusion.unanswered else 0
+
+    @abstractmethod
+    def _worst_scores(self, scores: Floats) -> Floats:
+        """For each row, scores as wrong as any that the model gave."""
+
+    def at_worst(self) -> Self:
+        """The results if each missing score had been as wrong as can be."""
+        model = self.model
+        if model.scores is None or self.scored is self or self.scored.model.scores is None:
+            return self
+        scores = np.where(np.isnan(model.scores), self._worst_scores(self.scored.model.scores), model.scores)
+        # No answer becomes some wrong class.
+        predicted = np.where(self.predicted == len(self.classes), self.sample.truth == 0, self.predicted).astype(
+            self.predicted.dtype
+        )
+        return self.on(replace(model, scores=scores, predicted=predicted, unscored=None))
 
     def has(self, metric: str) -> bool:
         return self[metric].value is not None
 
     def baseline(self, metric: str) -> float | None:
         no_skill = self.metrics[metric].baseline
-        return float(no_skill(self.evidence)) if no_skill else None
+        return float(no_skill(self.behind(metric).evidence)) if no_skill else None
 
     def on(self, model: Model) -> Self:
         """The same model, decided the same way, on other rows."""
         return type(self)(self.task, model, self.classes, self.options)
+
+    def part(self, rows: Index, sample: Sample | None = None) -> Self:
+        return self.on(self.model.take(rows, sample or self.sample.take(rows)))
 
     @property
     def predicted(self) -> Ints:
@@ -100,11 +159,11 @@ class ModelResult(ABC):
 
     @cached_property
     def confusion(self) -> Confusion:
-        return Confusion.of(self.model.sample.truth, self.predicted, len(self.classes), self.model.sample.sizes)
+        return Confusion.of(self.sample.truth, self.predicted, len(self.classes), self.sample.sizes)
 
     def cases_behind(self, metric: str) -> float:
         """The effective number of cases that a metric rests on."""
-        return self.confusion.size
+        return self.confusion.size / self.sample.structure.repeats
 
     @property
     def costs(self) -> Costs | None:

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from clfreport.data.arrays import Floats
+from clfreport.data.options import ScoreKind
 from clfreport.results.model import ModelResult
 from clfreport.stats import decisions
 from clfreport.stats.estimate import Estimate
@@ -25,7 +27,17 @@ class MulticlassResult(ModelResult):
 
     @cached_property
     def per_class(self) -> list[dict[str, Estimate]]:
-        return [{name: metric.statistic(one) for name, metric in PER_CLASS.items()} for one in self.evidence.per_class]
+        return [
+            {name: metric.statistic(scored if metric.needs_scores else one) for name, metric in PER_CLASS.items()}
+            for one, scored in zip(self.evidence.per_class, self.scored.evidence.per_class, strict=True)
+        ]
+
+    def _worst_scores(self, scores: Floats) -> Floats:
+        if scores.ndim == 1:
+            return np.full(len(self.sample.truth), scores.max())
+        is_true = np.arange(len(scores))[:, None] == self.sample.truth
+        others = (1 - scores.min()) / (len(scores) - 1) if self.model.kind is ScoreKind.PROBABILITY else scores.max()
+        return np.where(is_true, scores.min(), others)
 
     @cached_property
     def weakest(self) -> list[int]:
@@ -38,6 +50,6 @@ class MulticlassResult(ModelResult):
     def confusions(self) -> list[Mistake]:
         """The commonest comes first."""
         cells = self.confusion
-        wrong = np.flatnonzero(cells.actual != cells.predicted)
+        wrong = np.flatnonzero((cells.actual != cells.predicted) & (cells.predicted < cells.classes))
         wrong = wrong[np.argsort(-cells.mass[wrong], kind="stable")]
         return list(map(Mistake, *(part[wrong].tolist() for part in (cells.actual, cells.predicted, cells.mass))))

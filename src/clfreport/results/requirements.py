@@ -46,7 +46,7 @@ class Requirement:
         if self.metric not in known:
             raise InputError(f"The require option {quote(self.text)} does not fit this task. Use {listed(known, 30)}.")
         if self.of is None:
-            return model[self.metric]
+            return model.judged(self.metric)
         name = Matcher(model.classes)(self.of)
         if name is None:
             raise InputError(f"The require option {quote(self.text)} names none of {listed(model.classes)}.")
@@ -58,6 +58,7 @@ class Outcome:
     requirement: Requirement
     model: str
     estimate: Estimate
+    without_blanks: Estimate | None = None  # given if it is missed only where empty predictions count as wrong
 
     @property
     def value(self) -> float | None:
@@ -69,6 +70,18 @@ class Outcome:
         if self.value is None:
             return False
         return bool(ORDERS[self.requirement.relation](round(self.value, 12), round(self.requirement.bound, 12)))
+
+
+def judge(rule: Requirement, model: ModelResult, with_blanks: ModelResult) -> Outcome:
+    """A requirement must also hold if every empty prediction, and every missing score, is wrong."""
+    outcome = Outcome(rule, model.name, rule.estimate(model))
+    if not outcome.passed:
+        return outcome
+    strict = with_blanks.at_worst() if {**PER_CLASS, **model.metrics}[rule.metric].needs_scores else with_blanks
+    if strict is model:
+        return outcome
+    harder = Outcome(rule, model.name, rule.estimate(strict), outcome.estimate)
+    return outcome if harder.passed else harder
 
 
 def parse_requirements(texts: Iterable[str]) -> list[Requirement]:

@@ -9,6 +9,7 @@ from clfreport.sections import (
     comparison,
     confusion,
     f1,
+    folds,
     gains,
     methods,
     metrics,
@@ -38,6 +39,7 @@ TOPICS = {
     "thresholds": thresholds.TOPIC,
     "gains": gains.TOPIC,
     "prevalence": prevalence.TOPIC,
+    "folds": folds.TOPIC,
     "segments": segments.TOPIC,
 }
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from clfreport.stats.estimate import Estimate, Undefined
 from clfreport.stats.steps import Steps
 from clfreport.stats.tally import Counts
 from clfreport.text import phrases
+from clfreport.text.phrases import whose
 
 MOST_CURVES = 8
 LEGEND_NAME = 18  # characters, in a legend of two columns
@@ -34,10 +36,20 @@ class Topic:
     build: Callable[[Analysis], Content]
     needs: Callable[[Analysis], object] = lambda _: None  # raises Undefined with what is lacking
     always_listed: bool = False  # on the page even when skipped
+    uses_scores: bool = False  # so it describes only the cases that have one
+
+    def content(self, analysis: Analysis) -> Content:
+        if not self.uses_scores or analysis.scored is analysis:
+            return self.build(analysis)
+        lead, parts, data = self.build(analysis.scored)
+        partly = [model for model in drawn(analysis) if model.scored is not model]
+        shares = [f"{whose(analysis, m)}{m.scored.sample.n:,} of {m.sample.n:,}" for m in partly]
+        note = f"This covers only the cases that have a score ({'; '.join(shares)}), which may be the easier ones."
+        return Content(lead, [note, *parts] if partly else parts, data)
 
     def lacks(self, analysis: Analysis) -> Undefined | None:
         try:
-            self.needs(analysis)
+            self.needs(analysis.scored if self.uses_scores else analysis)
         except Undefined as lacking:
             return lacking
         return None
@@ -73,14 +85,22 @@ def estimate_cell(estimate: Estimate, is_share: bool = True, tone: str = "") -> 
 
 
 def metric_cell(model: ModelResult, name: str, tone: str = "") -> Cell:
-    return estimate_cell(model[name], model.metrics[name].is_share, tone)
+    return estimate_cell(model.judged(name), model.metrics[name].is_share, tone)
 
 
 def metric_table(caption: str, model: ModelResult, names: Iterable[str]) -> Table:
     rows: list[Row] = []
     for name in names:
         metric, estimate = model.metrics[name], model[name]
-        meaning = metric.meaning + (f" Undefined here: {estimate.reason}." if estimate.value is None else "")
+        meaning = metric.meaning
+        if estimate.value is None:
+            meaning += f" Undefined here: {estimate.reason}."
+        elif model.behind(name) is not model:
+            meaning += f" Of the {model.scored.sample.n:,} cases that have a score."
+        elif model.judged(name) is not estimate:
+            meaning += (
+                f" Pooled over folds on different scales; within a fold it averages {phrases.judged(model, name)}."
+            )
         value = Cell(phrases.metric(model, name), tone="faint" if estimate.value is None else "")
         interval = phrases.interval(estimate, metric.is_share)
         rows.append([Cell(metric.label, meaning), value, interval, phrases.baseline(model, name)])
@@ -114,7 +134,7 @@ def short_names(names: Iterable[str], most: int) -> list[str]:
 
 def drawn(analysis: Analysis[Result], usable: Callable[[Result], bool] = lambda _: True) -> list[Result]:
     """The models that share a figure, best first."""
-    return [model for model in analysis.ranked if usable(model)][:MOST_CURVES]
+    return list(islice(filter(usable, analysis.ranked), MOST_CURVES))
 
 
 def legend_labels(models: Sequence[ModelResult], metric: str) -> list[str]:
@@ -124,7 +144,8 @@ def legend_labels(models: Sequence[ModelResult], metric: str) -> list[str]:
 
 def left_off(analysis: Analysis, models: Sequence[ModelResult]) -> list[str]:
     others = [wording.named(model.name) for model in analysis.ranked if model not in models]
-    return [f"Not drawn, for lack of room or of suitable scores: {wording.joined(others)}."] if others else []
+    which = wording.joined(others) if len(others) <= MOST_CURVES else f"{len(others):,} other models"
+    return [f"Not drawn, for lack of room or of suitable scores: {which}."] if others else []
 
 
 def score_axis(model: ModelResult) -> ScoreAxis:

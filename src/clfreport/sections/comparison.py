@@ -1,5 +1,6 @@
 """Is one model better than another?"""
 
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -23,10 +24,16 @@ def _needs(analysis: Analysis) -> None:
         raise common.NotAsked("there is one model; give several files or several score columns to compare")
 
 
-def _leaderboard(analysis: Analysis, names: list[str]) -> Table:
-    rows = [[Cell(m.name, phrases.threshold(m)), *(common.metric_cell(m, n) for n in names)] for m in analysis.ranked]
+def _leaderboard(analysis: Analysis, models: Sequence[ModelResult], names: list[str]) -> Table:
+    rows = [[Cell(m.name, phrases.threshold(m)), *(common.metric_cell(m, n) for n in names)] for m in models]
     caption = f"Leaderboard, with {phrases.level(analysis.leader)} intervals"
     return Table(caption, ["Model", *(analysis.leader.metrics[name].label for name in names)], rows)
+
+
+def _the_rest(analysis: Analysis, names: list[str]) -> list[Part]:
+    rest = analysis.ranked[len(analysis.tested) :]
+    summary = f"The other {len(rest):,} models, which are ranked but not tested"
+    return [Fold(summary, [_leaderboard(analysis, rest, names)])] if rest else []
 
 
 def _difference(pair: Comparison, first: ModelResult, name: str) -> Cell:
@@ -41,8 +48,8 @@ def _difference(pair: Comparison, first: ModelResult, name: str) -> Cell:
 
 
 def _pairs(analysis: Analysis) -> list[tuple[ModelResult, ModelResult]]:
-    firsts = analysis.ranked if len(analysis.models) <= EVERY_PAIR_UP_TO else analysis.ranked[:1]
-    return [(first, second) for at, first in enumerate(firsts) for second in analysis.ranked[at + 1 :]]
+    firsts = analysis.tested if len(analysis.models) <= EVERY_PAIR_UP_TO else analysis.tested[:1]
+    return [(first, second) for at, first in enumerate(firsts) for second in analysis.tested[at + 1 :]]
 
 
 def _differences(analysis: Analysis, names: list[str]) -> list[Part]:
@@ -73,18 +80,23 @@ def build(analysis: Analysis) -> Content:
     best, deciding = analysis.leader, analysis.deciding_metric
     metric = best.metrics[deciding]
     offered = dict.fromkeys([deciding, *analysis.task.leaderboard])
-    names = [name for name in offered if any(model.has(name) for model in analysis.models)]
-    labels = common.short_names((model.name for model in analysis.ranked), 22)
+    names = [name for name in offered if any(model.has(name) for model in analysis.tested)]
+    if any(model.unanswered for model in analysis.tested):
+        names.append("answered")
+    labels = common.short_names((model.name for model in analysis.tested), 22)
     runner_up = analysis.comparison(best, analysis.ranked[1])
     gap = _difference(runner_up, best, deciding)
     chart = Chart(
         f"{wording.short(best.name, 40)} leads on {phrases.metric_name(best, deciding)}, "
         + ("by more than chance explains" if runner_up.is_clear(deciding) else "but that may be luck"),
-        "; ".join(f"{model.name}: {phrases.metric_in_full(model, deciding)}" for model in analysis.ranked),
+        "; ".join(
+            f"{model.name}: {phrases.with_interval(model.judged(deciding), metric.is_share)}"
+            for model in analysis.tested
+        ),
         partial(
             intervals.forest,
             names=labels,
-            estimates=np.array([model[deciding].parts for model in analysis.ranked]),
+            estimates=np.array([model.judged(deciding).parts for model in analysis.tested]),
             label=f"{metric.label}, with its {phrases.level(best)} interval",
             is_share=metric.is_share,
         ),
@@ -96,10 +108,14 @@ def build(analysis: Analysis) -> Content:
         Point("How they were compared", f"{analysis.predictions.pairing} {tested}"),
         Point("The rest of this report", rest),
     ]
+    if any(model.scored is not model for model in analysis.tested):
+        text = "A model’s AUC and Brier score cover the cases that it scored; a difference, those that both did."
+        points.append(Point("Missing scores", text))
     parts = [
         Beside(chart, points),
-        _leaderboard(analysis, names),
-        Fold("Differences between the models", _differences(analysis, names)),
+        _leaderboard(analysis, analysis.tested, names),
+        *_the_rest(analysis, names),
+        Fold("Differences between the models", _differences(analysis, [n for n in names if n in analysis.task.tests])),
         *_disagreements(analysis),
     ]
     limits = gap.note.partition("\n")[0]

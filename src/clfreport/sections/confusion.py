@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from clfreport.data import wording
 from clfreport.data.arrays import Ints
 from clfreport.data.wording import count, counted
 from clfreport.plots import heatmap
@@ -16,14 +17,14 @@ from clfreport.results.multiclass import MulticlassResult
 from clfreport.sections.common import Topic, short_names
 from clfreport.sections.parts import Beside, Chart, Content, Part, Point, Table
 from clfreport.text import numbers, phrases
-from clfreport.text.phrases import whose
+from clfreport.text.phrases import NO_ANSWER, whose
 
 MOST_CLASSES, MOST_CONFUSED, LISTED_CONFUSIONS = 20, 12, 8
 SHADING = "Green cells are right and red cells wrong. The shade is the share of the row, so a rare class still shows."
 
 
 def _cells(model: ModelResult) -> dict[str, object]:
-    cells, names = model.confusion, np.array(model.classes, object)
+    cells, names = model.confusion, np.array([*model.classes, NO_ANSWER], object)
     return {"actual": names[cells.actual], "predicted": names[cells.predicted], "count": cells.mass}
 
 
@@ -38,11 +39,15 @@ def _four_cells(analysis: Analysis[BinaryResult]) -> Content:
     model = analysis.leader
     c, names = model.counts, list(reversed(model.classes))
     margins = {model.metrics[m].label: phrases.metric(model, m) for m in ("recall", "specificity", "precision", "npv")}
+    errors = [counted(c.fn, "miss", "misses"), counted(c.fp, "false alarm")]
+    matrix = np.array([[c.tp, c.fn, c.silent_positives], [c.fp, c.tn, c.silent_negatives]])
+    if c.unanswered:
+        errors.append(f"{count(c.unanswered)} without an answer")
     chart = Chart(
-        f"{counted(c.fn, 'miss', 'misses')} and {counted(c.fp, 'false alarm')} in {counted(c.total, 'case')}",
+        f"{wording.joined(errors)} in {counted(c.total, 'case')}",
         f"A two-by-two heatmap: {count(c.tp)} true positives, {count(c.fn)} false negatives, "
         f"{count(c.fp)} false positives and {count(c.tn)} true negatives.",
-        partial(heatmap.binary_heatmap, counts=np.array([[c.tp, c.fn], [c.fp, c.tn]]), names=names, margins=margins),
+        partial(heatmap.binary_heatmap, counts=matrix if c.unanswered else matrix[:, :2], names=names, margins=margins),
         Layout(height=2.7, left=0.55, right=1.1, bottom=0.6, top=0.5),
     )
     given_prediction = [
@@ -59,7 +64,8 @@ def _four_cells(analysis: Analysis[BinaryResult]) -> Content:
         Point("Along a row: given the truth", " ".join(given_truth)),
         Point("Colours", SHADING + " FP is a false positive and FN a false negative."),
     ]
-    lead = f"{whose(analysis)}Every case falls in one of four cells, by what was true and what the model said."
+    cells = "six" if c.unanswered else "four"
+    lead = f"{whose(analysis)}Every case falls in one of {cells} cells, by what was true and what the model said."
     return Content(lead, [Beside(chart, points)], partial(_cells, model))
 
 
@@ -79,13 +85,16 @@ def _class_grid(analysis: Analysis[MulticlassResult]) -> Content:
     counts, shown = model.evidence.counts, _shown_classes(model)
     hidden = np.count_nonzero(counts.positives + counts.fp) - len(shown)
     rows = short_names((model.classes[code] for code in shown), 16)
-    columns = [*rows, "(others)"] if hidden else rows
-    matrix = model.confusion.matrix(shown)[:, : len(columns)]
+    extra = {"(others)": bool(hidden), NO_ANSWER: bool(model.unanswered)}
+    columns = rows + [name for name in extra if extra[name]]
+    matrix = model.confusion.matrix(shown)[:, [True] * len(rows) + list(extra.values())]
     left, top = (0.083 * max(map(len, names)) + 0.45 for names in (rows, columns))
     upright = top - 0.45 > (WIDTH - left) / len(columns) - 0.03
-    errors = counts.fn.sum()
-    title = "No case is misclassified"
-    if errors:
+    errors = (counts.positives - counts.tp).sum()
+    title, unanswered = "No case is misclassified", model.confusion.unanswered
+    if unanswered > max((mistake.cases for mistake in model.confusions), default=0):
+        title = f"The commonest error is no answer: {count(unanswered)} of {counted(errors, 'error')}"
+    elif model.confusions:
         actual, predicted, cases = model.confusions[0]
         pair = [phrases.class_name(model.classes[code], 30) for code in (actual, predicted)]
         title = f"The commonest error is {pair[0]} taken for {pair[1]}: {count(cases)} of {counted(errors, 'error')}"
@@ -102,7 +111,7 @@ def _class_grid(analysis: Analysis[MulticlassResult]) -> Content:
         text = f"These are the {len(shown)} most confused classes. The other {hidden:,} have no row, and account for"
         parts.append(Point("What is left out", f"{text} {unseen}."))
     lead = f"{whose(analysis)}Every case falls in one cell, by its true class and the class that the model gave it."
-    ranked = [_commonest(model)] if errors else []
+    ranked = [_commonest(model)] if model.confusions else []
     has_room = max(map(len, model.classes)) <= 12 and not hidden
     layout: list[Part] = [Beside(chart, [*parts, *ranked])] if has_room else [Beside(chart, parts), *ranked]
     return Content(lead, layout, partial(_cells, model))

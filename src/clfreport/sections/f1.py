@@ -38,9 +38,9 @@ def _curve(label: str, model: BinaryResult, most: int) -> curves.Curve:
     now = _point(model.evidence.counts)
     if not model.has("average_precision"):
         return curves.Curve(label, np.empty(0), np.empty(0), now)
-    _, counts = common.curve_counts(model.evidence.steps, most)
+    _, counts = common.curve_counts(model.scored.evidence.steps, most)
     counts = counts.at(counts.flagged > 0)
-    recall, precision = RECALL.of(counts), PRECISION.of(counts)
+    recall, precision = counts.tp / model.counts.positives, PRECISION.of(counts)
     return curves.Curve(label, np.append(0, recall), np.append(precision[0], precision), now)
 
 
@@ -66,9 +66,13 @@ def _curves(analysis: Analysis[BinaryResult]) -> Content:
     points: list[Part] = [HARMONIC]
     if lines[0].point is None:
         lead = f"The model has no point on this chart, because {model['recall'].reason or model['precision'].reason}."
-    if choice := model.choices.get("best_f1"):
+    choice = model.choices.get("best_f1")
+    if choice and model.scored is model:
         cut = numbers.exact(choice.rounded)
-        here, expected = (phrases.value(F1(one), False) for one in (model.deciding(choice.counts), choice.cross_fitted))
+        here, expected = (
+            phrases.value(F1(one), False)
+            for one in (model.deciding(choice.counts, choice.threshold), choice.cross_fitted)
+        )
         if f1_of(choice.cross_fitted.counts) > f1_of(model.counts) + 0.01:
             title += f"; a threshold of {cut} could give about {expected}"
         else:

@@ -70,4 +70,4 @@ def build(analysis: Analysis[BinaryResult]) -> Content:
     return Content(lead, parts, lambda: {"reviewed": TOPS, "found": found, "lift": lift})
 
 
-TOPIC = common.Topic("gains", "What does it gain?", build, common.needs_ranking)
+TOPIC = common.Topic("gains", "What does it gain?", build, common.needs_ranking, uses_scores=True)

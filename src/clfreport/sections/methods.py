@@ -16,7 +16,7 @@ from clfreport.data.version import __version__
 from clfreport.results.analysis import Analysis
 from clfreport.sections.common import NotAsked, Topic
 from clfreport.sections.parts import Content, Fold, Part, Table
-from clfreport.text import phrases
+from clfreport.text import phrases, structure
 
 SYMBOLS = (
     "TP, FP, FN and TN are the cells of the confusion matrix; P and N the positives and negatives; n the cases; "
@@ -42,9 +42,16 @@ def _provenance(analysis: Analysis) -> Iterator[tuple[str, str]]:
     for part in ("truth", "id", "count", "weight"):
         if names := phrases.columns(analysis, part):
             yield part.title(), names
-    for model in analysis.models:
+    yield from dict.fromkeys(pair for model in analysis.tested for pair in structure.reasons(model.sample.structure))
+    is_alike = all(model.model.columns == analysis.leader.model.columns for model in analysis.models)
+    for model in analysis.models[:1] if is_alike else analysis.tested:
         for part, column in model.model.columns.items():
-            yield (f"{part} of {model.name}" if analysis.has_several else part), column
+            yield (part if is_alike else f"{part} of {model.name}"), column
+    if any(model.unanswered for model in analysis.tested):
+        yield (
+            "No answer",
+            "A prediction that is empty or is not a class. The unanswered and classes options override this.",
+        )
     given = analysis.options.given()
     given |= {"truth_path": Path(str(given["truth_path"])).name} if "truth_path" in given else {}
     texts = {name: ", ".join(value) if isinstance(value, tuple) else str(value) for name, value in given.items()}
@@ -66,9 +73,12 @@ def _skipped(analysis: Analysis, topics: Sequence[Topic]) -> Iterator[tuple[str,
 
 def build(analysis: Analysis, topics: Sequence[Topic]) -> Content:
     model, provenance = analysis.leader, list(_provenance(analysis))
+    independent = (
+        "independent" if structure.are_independent(model.sample) else "independent but for what the table below says"
+    )
     lead = (
-        f"Intervals are {phrases.level(model)} confidence intervals. They assume that the cases are independent, "
-        "were not used in training, and are like those that the model will meet."
+        f"Intervals are {phrases.level(model)} confidence intervals. They assume that the cases were not used in "
+        f"training, are like those that the model will meet, and are {independent}."
     )
     notes = ["With weights, the intervals use the effective sample size."] if analysis.options.weight else []
     if any(m.model.binned is not None and m.model.binned.any() for m in analysis.models):

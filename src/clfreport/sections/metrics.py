@@ -32,16 +32,15 @@ def _averages(model: MulticlassResult) -> list[Part]:
 
 def build(analysis: Analysis, notes: list[Part]) -> Content:
     model = analysis.leader
-    names = in_topic(model, "main")
-    if model.model.scores is None or model.model.kind is ScoreKind.CONFIDENCE:
-        names = [name for name in names if "auc" not in name and name != "average_precision"]
+    ranks = model.model.scores is not None and model.model.kind is not ScoreKind.CONFIDENCE
+    names = in_topic(model, "main", "ranking") if ranks else in_topic(model, "main")
     defined = [name for name in names if model[name].low is not None]
     beaten = [name for name in defined if (model[name].low or 0) > (model.baseline(name) or 0)]
     how_many = "all" if beaten == defined else f"{len(beaten)} of the"
     lead = f"{whose(analysis)}It is clearly better than no skill on {how_many} {len(defined)} measures"
     if 0 < len(defined) - len(beaten) <= 3:
         lead += f", but not on {wording.joined([phrases.metric_name(model, n) for n in defined if n not in beaten])}"
-    parts = [metric_table("", model, names), *notes]
+    parts = [metric_table("", model, names + in_topic(model, "answers") if model.unanswered else names), *notes]
     return Content(lead + ".", parts, lambda: metric_records(analysis.models, model.metrics))
 
 

@@ -62,15 +62,16 @@ def distributions(model: ModelResult) -> Beside:
 def _bands(model: ModelResult) -> Table:
     calibration = model.evidence.two_class.calibration
     bands = calibration.bands
+    row = calibration.tally.total / calibration.tally.size * model.sample.structure.repeats
     rows: list[Row] = [
         [
             f"{bands.low[at]:.0%} to {bands.high[at]:.0%}",
             wording.count(bands.mass[at]),
             numbers.rate(bands.said[at]),
-            common.estimate_cell(calibration.observed(at)),
+            common.estimate_cell(model.evidence.two_class.observed(at)),
         ]
         for at in range(len(bands.mass))
-        if bands.mass[at] >= 5 * calibration.tally.total / calibration.tally.size  # fewer would show single rows
+        if bands.mass[at] >= 5 * row  # fewer would show single rows
     ]
     return Table("Ranges of probability with five or more cases", ["Range", "Cases", "It said", "It was"], rows)
 
@@ -81,7 +82,10 @@ def build(analysis: Analysis) -> Content:
     example = findings.calibration_example(model)
     if task.is_miscalibrated:
         title = "The probabilities cannot be taken at face value"
-    elif min(task.scores.positives.size, task.scores.negatives.size) < FEW_CASES:
+    elif (
+        min(task.scores.positives.size, task.scores.negatives.size)
+        < FEW_CASES * task.calibration_confidence.design_effect
+    ):
         title = "No clear fault in the probabilities, though the cases are few"
     else:
         title = "The probabilities are close to what happens"
@@ -90,7 +94,7 @@ def build(analysis: Analysis) -> Content:
     shape = f"On average its probabilities are {100 * gap:.{2 if gap < 0.001 else 1}f} points from what happened"
     names = common.short_names((m.name for m in models), common.LEGEND_NAME) if analysis.has_several else ["The model"]
     lines = [Curve(name, *m.evidence.two_class.calibration.curve()) for name, m in zip(names, models, strict=True)]
-    band = task.calibration.consistency_band() if len(models) == 1 else None
+    band = task.calibration.consistency_band(task.calibration_confidence) if len(models) == 1 else None
     outcome = voice_of(model.task).how_often
     chart = Chart(
         whose(analysis, model) + shape,
@@ -120,4 +124,4 @@ def build(analysis: Analysis) -> Content:
     return Content(whose(analysis, model) + f"{title}: {example}.", parts, lambda: frame)
 
 
-TOPIC = common.Topic("probabilities", "Can the probabilities be trusted?", build, _models)
+TOPIC = common.Topic("probabilities", "Can the probabilities be trusted?", build, _models, uses_scores=True)

@@ -10,6 +10,7 @@ from clfreport.plots import curves
 from clfreport.plots.style import Layout, legend_rows
 from clfreport.results.analysis import Analysis, Result
 from clfreport.results.binary import BinaryResult
+from clfreport.results.model import ModelResult
 from clfreport.results.multiclass import MulticlassResult
 from clfreport.sections import common
 from clfreport.sections.parts import Beside, Chart, Content, Fold, Part, Point
@@ -57,6 +58,13 @@ def _chart(title: str, lines: list[curves.Curve], zoom: bool = False) -> Chart:
     )
 
 
+def _pooling(model: ModelResult) -> list[Point]:
+    if not model.folds or not model.folds.disagree:
+        return []
+    mean = phrases.judged(model, model.task.auc)
+    return [Point("Pooled folds", f"This curve mixes folds on different scales. Within a fold, AUC averages {mean}.")]
+
+
 def _by_model(analysis: Analysis[BinaryResult]) -> Content:
     models = _models(analysis)
     best, labels = models[0], common.legend_labels(models, "roc_auc") if analysis.has_several else ["The model"]
@@ -69,6 +77,7 @@ def _by_model(analysis: Analysis[BinaryResult]) -> Content:
         "AUC is the area under the curve, and the dot is the threshold in use."
     )
     points: list[Part] = [Point("How to read it", how), SILENT, *common.left_off(analysis, models)]
+    points += _pooling(best)
     if best.auc_error_bound is not None:
         text = "The rows were too many to hold, so their scores were binned. That moves the AUC by at most"
         points.append(Point("Binned scores", f"{text} {best.auc_error_bound * 1.05:.1e}."))
@@ -110,7 +119,7 @@ def _by_class(analysis: Analysis[MulticlassResult]) -> Content:
         "Each curve sets one class against all the others, with its AUC in the legend. The nearer the top left corner,"
         " the better."
     )
-    points: list[Part] = [Point("How to read it", how), SILENT]
+    points: list[Part] = [Point("How to read it", how), SILENT, *_pooling(model)]
     if len(order) > len(shown):
         text = f"These are the {len(shown)} lowest of {len(order):,} curves. The table of classes has each AUC."
         points.append(Point("What is left out", text))
@@ -126,5 +135,5 @@ def _by_class(analysis: Analysis[MulticlassResult]) -> Content:
     return Content(lead, parts, partial(_frame, steps, "class"))
 
 
-TOPIC = common.Topic("roc", "ROC curve", _by_model, _models, always_listed=True)
+TOPIC = common.Topic("roc", "ROC curve", _by_model, _models, always_listed=True, uses_scores=True)
 BY_CLASS = replace(TOPIC, build=_by_class)

@@ -23,6 +23,8 @@ DRAWN, LISTED, NAMED_SMALL = 24, 60, 5
 def _needs(analysis: Analysis) -> None:
     if not analysis.options.by:
         raise common.NotAsked("nothing is broken down unless the by option names a column")
+    if not analysis.breakdowns and analysis.leader.sample.structure.model_columns:
+        raise common.NotAsked("the by option names the column of the models, which are compared instead")
     if not analysis.breakdowns:
         raise Undefined("there are too many groups to count in this many rows")
 
@@ -93,7 +95,7 @@ class _View:
         for name in self.columns:
             if result.cases_behind(name) >= MIN_IN_CLASS:
                 cells[name] = common.metric_cell(result, name, "bad" if name in weak else "")
-        return [group.name, f"{result.model.sample.n:,}", *cells.values()]
+        return [group.name, f"{result.sample.n:,}", *cells.values()]
 
     def table(self) -> Table:
         shown = [(group, result) for group in self.breakdown.groups if (result := group.shown(self.position))]

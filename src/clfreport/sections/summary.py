@@ -9,7 +9,7 @@ from clfreport.results.model import ModelResult
 from clfreport.results.requirements import Outcome
 from clfreport.sections.common import Topic, metric_records
 from clfreport.sections.parts import Content, Facts, Flag, Flags, Fold, Part, Tile, Tiles
-from clfreport.text import findings, phrases, verdict, voice_of
+from clfreport.text import findings, phrases, structure, verdict, voice_of
 from clfreport.text.voice import CRITICAL, NOTE, WARNING
 
 LABELS = {CRITICAL: "Serious", WARNING: "Caution", NOTE: "Note"}
@@ -17,19 +17,22 @@ SHOWN_FINDINGS = 4
 
 
 def _tile(model: ModelResult, name: str) -> Tile:
-    metric, estimate = model.metrics[name], model[name]
+    metric, estimate = model.metrics[name], model.judged(name)
     gloss, baseline = model.task.headline[name], phrases.baseline(model, name)
+    if estimate is not model[name]:
+        gloss = "mean of the folds"
+    elif model.behind(name) is not model:
+        gloss = "on the cases that it scored"
     if estimate.value is None:
         return Tile(metric.label, gloss, "–", f"Undefined: {estimate.reason}", baseline, {})
     marks = zip(("value", "low", "high", "baseline"), (*estimate.parts, model.baseline(name) or 0), strict=True)
     bar = {mark: round(100 * min(max(place, 0), 1), 1) for mark, place in marks}
     likely = f"Likely {phrases.interval(estimate, metric.is_share)}"
-    return Tile(metric.label, gloss, phrases.metric(model, name), likely, baseline, bar)
+    return Tile(metric.label, gloss, phrases.judged(model, name), likely, baseline, bar)
 
 
 def _facts(analysis: Analysis) -> dict[str, str]:
     return {
-        "Cases": f"{analysis.n:,}",
         **voice_of(analysis.task).facts(analysis),
         "Truth column": phrases.columns(analysis, "truth"),
         "Rows left out": f"{analysis.rows_left_out:,}" if analysis.rows_left_out else "none",
@@ -66,7 +69,7 @@ def build(analysis: Analysis) -> Content:
         "“No skill”, the upright tick, is what guessing would get."
     )
     tiles = Tiles([_tile(model, name) for name in headlines], legend)
-    parts: list[Part] = [*more, tiles, *_flags(analysis), Facts(_facts(analysis))]
+    parts: list[Part] = [*more, structure.about_rows(analysis), tiles, *_flags(analysis), Facts(_facts(analysis))]
     return Content(lead, parts, lambda: metric_records([model], headlines))
 
 

@@ -1,6 +1,7 @@
 """Which threshold should be used?"""
 
 import math
+from dataclasses import replace
 from functools import partial
 
 from clfreport.data import wording
@@ -17,6 +18,7 @@ from clfreport.sections.parts import Beside, Cell, Chart, Content, Fold, Point, 
 from clfreport.sections.probabilities import distributions
 from clfreport.stats import thresholds
 from clfreport.stats.decisions import F1, FLAGGED, PRECISION, RECALL, f1_of
+from clfreport.stats.estimate import Confidence
 from clfreport.stats.tally import Counts
 from clfreport.text import numbers, phrases, verdict
 from clfreport.text.phrases import whose
@@ -53,7 +55,9 @@ def _cut(choice: Candidate) -> str:
 
 
 def _figures(model: BinaryResult, c: Counts) -> list[str]:
-    deciding = model.deciding(c)
+    # The intervals only say how many digits to show, so one design effect serves every threshold.
+    confidence = Confidence(model.confidence.level, model.design_effect("accuracy"))
+    deciding = replace(model.deciding(c, 0), clusters=None, confidence=confidence)
     rates = [phrases.value(RECALL.statistic(deciding)), phrases.value(PRECISION.statistic(deciding))]
     costs = [count(1000 * model.costs.of(c) / c.total)] if model.costs else []
     return [*map(count, (c.tp, c.fn, c.fp, c.tn)), *rates, phrases.value(F1(deciding), False), *costs]
@@ -154,9 +158,11 @@ def build(analysis: Analysis[BinaryResult]) -> Content:
         f" {wording.counted(fitted.fp, 'false alarm')}, against {count(model.counts.tp)} with {count(model.counts.fp)}"
         " now."
     )
-    frame = {"threshold": grid, **counts._asdict()} | {name.lower().replace(" ", "_"): lines[name] for name in lines}
+    frame = {"threshold": grid, "tp": counts.tp, "fp": counts.fp, "fn": counts.fn, "tn": counts.tn} | {
+        name.lower().replace(" ", "_"): lines[name] for name in lines
+    }
     frame |= {"cost_per_case": model.costs.of(counts) / counts.total} if model.costs else {}
     return Content(whose(analysis) + lead, [first, _slider(model, grid, counts), *details], lambda: frame)
 
 
-TOPIC = common.Topic("thresholds", "Which threshold?", build, common.needs_ranking)
+TOPIC = common.Topic("thresholds", "Which threshold?", build, common.needs_ranking, uses_scores=True)

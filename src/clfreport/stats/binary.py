@@ -14,7 +14,8 @@ from clfreport.stats import losses, ranking
 from clfreport.stats.calibration import Calibration
 from clfreport.stats.decisions import PREVALENCE, Decisions, drawn, net_benefit_of
 from clfreport.stats.estimate import Confidence, Estimate, Statistic, Undefined
-from clfreport.stats.intervals import Fit, wald
+from clfreport.stats.influence import Influence
+from clfreport.stats.intervals import wald
 from clfreport.stats.losses import Moments
 from clfreport.stats.ranking import Ranked
 from clfreport.stats.steps import ScoreTally
@@ -46,6 +47,7 @@ class Binary(Ranked):
 
     @cached_property
     def auc_influence(self) -> Floats:
+        """Kept, since each pair of models needs it."""
         return ranking.influence(self.rows())
 
     @property
@@ -59,14 +61,19 @@ class Binary(Ranked):
 
     @cached_property
     def calibration(self) -> Calibration:
-        return Calibration(self.probabilities, self.confidence)
+        return Calibration(self.probabilities)
 
     @cached_property
     def brier(self) -> Moments:
         return losses.moments_of(self.probabilities, losses.squared_error)
 
+    @property
+    def surprises(self) -> Floats:
+        rows = self.rows()
+        return np.where(rows.is_positive, *(losses.surprise(rows.scores, side, rows.kind) for side in (True, False)))
+
     @cached_property
-    def surprises(self) -> Moments:
+    def log_loss(self) -> Moments:
         losses.check_finite(self.certain_and_wrong)
         return losses.moments_of(self.probabilities, losses.surprise)
 
@@ -100,13 +107,30 @@ class Binary(Ranked):
         return drawn(partial(net_benefit_of, risk=risk))
 
     @cached_property
+    def calibration_confidence(self) -> Confidence:
+        """For the test and the bands: the wider of what the line's height and its slope call for."""
+
+        def residuals() -> Influence:
+            rows = self.rows()
+            said = losses.probabilities(rows.scores, rows.kind)
+            return Influence(rows.is_positive - said, np.maximum(said * (1 - said), 1e-6))
+
+        found = [self.allowing_for(residuals)]
+        with suppress(Undefined):
+            found.append(SLOPE.confidence(self))
+        return max(found, key=lambda confidence: confidence.design_effect)
+
+    def observed(self, band: int) -> Estimate:
+        return self.calibration.observed(band, self.calibration_confidence)
+
+    @cached_property
     def is_miscalibrated(self) -> bool:
         """Both clear of chance and large enough to matter."""
         material = self.miscalibration() >= MATERIAL_LOSS * self.base_rate_brier
         with suppress(Undefined):
-            material |= abs(self.calibration.intercept.value) >= MATERIAL_SHIFT
-            material |= not LEAST_SLOPE <= self.calibration.slope.value <= MOST_SLOPE
-        return material and self.calibration.p_value() < ALPHA
+            material |= abs(self.calibration.fit(1).value) >= MATERIAL_SHIFT
+            material |= not LEAST_SLOPE <= self.calibration.fit(2).value <= MOST_SLOPE
+        return material and self.calibration.p_value(self.calibration_confidence) < ALPHA
 
 
 def _uncertainty_interval(binary: Binary, value: float, confidence: Confidence) -> Estimate:
@@ -115,14 +139,22 @@ def _uncertainty_interval(binary: Binary, value: float, confidence: Confidence) 
     return Estimate.within(value, min(ends), max(ends))
 
 
-def _fitted(fit: Callable[[Binary], Fit]) -> Statistic[Binary]:
-    return Statistic(lambda e: fit(e).value, lambda e, _, confidence: wald(*fit(e), confidence), "Wald")
+def _fitted(free: int) -> Statistic[Binary]:
+    return Statistic(
+        lambda e: e.calibration.fit(free).value,
+        lambda e, _, confidence: wald(*e.calibration.fit(free), confidence),
+        lambda e: e.calibration.influence(free, e.rows()),
+        "Wald",
+    )
 
 
-BRIER: Statistic[Binary] = losses.mean_loss(lambda e: e.brier, most=1)
-LOG_LOSS: Statistic[Binary] = losses.mean_loss(lambda e: e.surprises)
-UNCERTAINTY = Statistic(Binary.uncertainty, _uncertainty_interval, "Wilson, transformed")
-SLOPE, INTERCEPT = _fitted(lambda e: e.calibration.slope), _fitted(lambda e: e.calibration.intercept)
+BRIER: Statistic[Binary] = losses.mean_loss(lambda e: e.brier, lambda e: e.squared_errors, most=1)
+LOG_LOSS: Statistic[Binary] = losses.mean_loss(lambda e: e.log_loss, lambda e: e.surprises)
+UNCERTAINTY = Statistic(Binary.uncertainty, _uncertainty_interval, PREVALENCE.influence, "Wilson, transformed")
+SLOPE, INTERCEPT = _fitted(2), _fitted(1)
 NET_BENEFIT: Statistic[Binary] = Statistic(
-    lambda e: e.net_benefit().value(e), lambda e, *rest: e.net_benefit().interval(e, *rest), "Dirichlet draws"
+    lambda e: e.net_benefit().value(e),
+    lambda e, *rest: e.net_benefit().interval(e, *rest),
+    lambda e: e.net_benefit().influence(e),
+    "Dirichlet draws",
 )

@@ -3,7 +3,7 @@
 import math
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -11,10 +11,11 @@ import numpy as np
 from clfreport.data.arrays import Floats, dot
 from clfreport.data.options import ScoreKind
 from clfreport.stats.estimate import Confidence, Estimate, Undefined
+from clfreport.stats.influence import Influence
 from clfreport.stats.intervals import Fit, Split, expit, generator, logit, proportion
 from clfreport.stats.losses import certain_and_wrong, probabilities
 from clfreport.stats.ranking import check_both_classes
-from clfreport.stats.steps import ScoreTally, Side
+from clfreport.stats.steps import Scored, ScoreTally, Side
 
 BAND_EDGES = np.array([0, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.98, 0.99])
 POOLS = 1 << 16
@@ -84,8 +85,8 @@ def _newton(blocks: list[Block], line: Floats, free: int) -> Line:
 
 
 class Calibration:
-    def __init__(self, tally: ScoreTally, confidence: Confidence) -> None:
-        self.tally, self.confidence = tally, confidence
+    def __init__(self, tally: ScoreTally) -> None:
+        self.tally, self._line = tally, cache(self._fit)
         self._sides = ((tally.positives, 1), (tally.negatives, -1))
 
     def _on_score_scale(self, shares: Floats) -> Floats:
@@ -112,11 +113,11 @@ class Calibration:
         """How much weights inflate the variance of a count at these probabilities; 1 without weights."""
         return self._unit(self.tally.positives) * (1 - said) + self._unit(self.tally.negatives) * said
 
-    def observed(self, band: int) -> Estimate:
+    def observed(self, band: int, confidence: Confidence) -> Estimate:
         hits = self.bands.positives[band]
         misses = max(0, self.bands.mass[band] - hits)
         squares = Split(hits * self._unit(self.tally.positives), misses * self._unit(self.tally.negatives))
-        return proportion(Split(hits, misses), squares, self.confidence)
+        return proportion(Split(hits, misses), squares, confidence)
 
     @cached_property
     def _band_variance(self) -> Floats:
@@ -157,17 +158,17 @@ class Calibration:
         highs = [self.tally.highest_under(low) for low in (*lows[1:], np.inf)]
         return probabilities(np.column_stack([lows, highs]).ravel(), self.tally.kind), shares.repeat(2)
 
-    def consistency_band(self) -> tuple[Floats, Floats, Floats]:
+    def consistency_band(self, confidence: Confidence) -> tuple[Floats, Floats, Floats]:
         """Where the curve would fall if the probabilities were right, by simulating outcomes from them."""
         from scipy.optimize import isotonic_regression
 
         edges = probabilities(self.tally.quantiles(np.linspace(0, 1, 80)), self.tally.kind)
         fine = self._bands(np.unique(np.concatenate([edges, np.linspace(0, 1, 41)[:-1] ** 2])))
         said = fine.said.clip(0, 1)
-        cases = np.maximum(1, np.round(fine.mass / self._inflation(said))).astype(np.int64)
+        cases = np.maximum(1, np.round(fine.mass / self._inflation(said) / confidence.design_effect)).astype(np.int64)
         draws = generator().binomial(cases, said, (RESAMPLES, len(said))) / cases
         curves = [isotonic_regression(draw, weights=cases).x for draw in draws]
-        low, high = np.quantile(curves, [(1 - self.confidence.level) / 2, (1 + self.confidence.level) / 2], axis=0)
+        low, high = np.quantile(curves, [(1 - confidence.level) / 2, (1 + confidence.level) / 2], axis=0)
         return said, low, high
 
     def _logits(self, side: Side, sign: int) -> Block:
@@ -202,26 +203,24 @@ class Calibration:
         effect = np.average(self._inflation(self.bands.said), weights=self._band_variance)
         return Line(line, covariance * effect)
 
-    @cached_property
-    def _line(self) -> Line:
-        return self._fit(2)
+    def fit(self, free: int) -> Fit:
+        """The intercept with the slope held at 1 or, if both are free, the slope."""
+        line = self._line(free)
+        return Fit(line.parameters[free - 1], line.covariance[-1, -1])
 
-    @cached_property
-    def slope(self) -> Fit:
-        line, covariance = self._line
-        return Fit(line[1], covariance[1, 1])
+    def influence(self, free: int, rows: Scored) -> Influence:
+        (intercept, slope), covariance = self._line(free)
+        logits = rows.scores if rows.kind is ScoreKind.LOGIT else logit(rows.scores.clip(1e-300, 1 - 1e-16))
+        fitted = expit(intercept + slope * logits)
+        leverage = covariance[-1, 0] + covariance[-1, -1] * logits if free == 2 else 1
+        return Influence(leverage * (rows.is_positive - fitted), leverage**2 * fitted * (1 - fitted))
 
-    @cached_property
-    def intercept(self) -> Fit:
-        line, covariance = self._fit(1)
-        return Fit(line[0], covariance[0, 0])
-
-    def _bands_p_value(self) -> float:
+    def _bands_p_value(self, effect: float) -> float:
         from scipy.special import chdtrc
 
-        gaps, variances = self.bands.positives - self.bands.expected, self._band_variance
+        gaps, variances = self.bands.positives - self.bands.expected, self._band_variance * effect
         starts, pending = [0], 0.0
-        for band, cases in enumerate(variances / self._inflation(self.bands.said) ** 2):
+        for band, cases in enumerate(variances / (self._inflation(self.bands.said) * effect) ** 2):
             pending += cases
             if pending >= 5:  # enough expected cases for a normal approximation
                 starts, pending = [*starts, band + 1], 0.0
@@ -230,10 +229,10 @@ class Calibration:
             return variances.sum() / (variances.sum() + gaps.sum() ** 2)
         return chdtrc(len(groups), (np.add.reduceat(gaps, groups) ** 2 / np.add.reduceat(variances, groups)).sum())
 
-    def p_value(self) -> float:
+    def p_value(self, confidence: Confidence) -> float:
         """Against 'the probabilities are right': a test of the line and one of the bands, Bonferroni-combined."""
-        p = self._bands_p_value()
+        p = self._bands_p_value(confidence.design_effect)
         with suppress(Undefined):
-            gap = self._line.parameters - (0, 1)
-            p = min(p, math.exp(-gap @ np.linalg.solve(self._line.covariance, gap) / 2))
+            gap = self._line(2).parameters - (0, 1)
+            p = min(p, math.exp(-gap @ np.linalg.solve(self._line(2).covariance * confidence.design_effect, gap) / 2))
         return float(min(1, 2 * p))

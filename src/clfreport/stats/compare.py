@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -59,11 +59,12 @@ class Disagreement(NamedTuple):
 class Joint:
     """The counts of each combination of truth and two models' predictions."""
 
-    def __init__(self, sample: Sample, a: Ints, b: Ints, classes: int, confidence: Confidence) -> None:
-        cells = (sample.truth.astype(np.int64) * classes + a) * classes + b
-        cells, self._mass, self._square = count_cells(cells, classes**3, sample.sizes)
-        self._truth, self._a, self._b = np.unravel_index(cells, (classes,) * 3)
-        self._classes, self._confidence = classes, confidence
+    def __init__(self, sample: Sample, a: Ints, b: Ints, classes: int) -> None:
+        width = classes + 1  # with no answer
+        cells = (sample.truth.astype(np.int64) * width + a) * width + b
+        cells, self._mass, self._square = count_cells(cells, width**3, sample.sizes)
+        self._truth, self._a, self._b = np.unravel_index(cells, (width,) * 3)
+        self._classes, self._replicates = classes, cache(self._resample)
 
     def _only_right(self, values: Floats, among: Bools | bool = True) -> tuple[float, float]:
         a, b = (self._a == self._truth) & among, (self._b == self._truth) & among
@@ -74,7 +75,7 @@ class Joint:
         a, b = self._only_right(self._mass)
         return Disagreement(a, b, max(0, float(self._mass[self._a != self._b].sum()) - a - b))
 
-    def mcnemar(self, truth: int | None = None) -> Difference:
+    def mcnemar(self, confidence: Confidence, truth: int | None = None) -> Difference:
         """The exact test, with the interval of Bonett and Price (2012), on all cases or one true class."""
         from scipy.special import betainc
 
@@ -82,27 +83,27 @@ class Joint:
         total, (a, b) = self._mass[among].sum(), self._only_right(self._mass, among)
         value = (a - b) / total
         unit = sum(self._only_right(self._square, among)) / (a + b) if a + b else self._square.sum() / self._mass.sum()
-        a, b, size = a / unit, b / unit, total / unit + 2
+        a, b, size = (confidence.worth(part / unit) for part in (a, b, total))
+        size += 2
         centre = (a - b) / size
-        _, low, high = wald(centre, max(0, (a + b + 2) / size - centre**2) / size, self._confidence).parts
+        _, low, high = wald(centre, max(0, (a + b + 2) / size - centre**2) / size, Confidence(confidence.level)).parts
         p = min(1.0, 2 * betainc(max(a, b), min(a, b) + 1, 0.5)) if a + b else 1.0
         return Difference(Estimate.within(value, max(-1, low), min(1, high)), float(p))
 
-    @cached_property
-    def _replicates(self) -> list[Counts]:
-        cells = resample_cells(self._mass, self._square, self._confidence)
+    def _resample(self, confidence: Confidence) -> list[Counts]:
+        cells = resample_cells(self._mass, self._square, confidence)
         return [counts_by_class(cells, self._truth, side, self._classes) for side in (self._a, self._b)]
 
-    def bootstrap(self, value: float, formula: Formula) -> Difference:
-        a, b = self._replicates
+    def bootstrap(self, value: float, formula: Formula, confidence: Confidence) -> Difference:
+        a, b = self._replicates(confidence)
         draws = formula(a) - formula(b)
         if np.isnan(draws).all():
             return Difference(Estimate(value), 1.0)
         # A bootstrap cannot see disagreements that the sample lacks, so allow for one more each way.
         sizes = np.bincount(self._truth, self._mass**2 / self._square)
-        unseen = 2 / (sizes[sizes > 0].min() * np.count_nonzero(sizes)) ** 2
+        unseen = 2 / (confidence.worth(sizes[sizes > 0].min()) * np.count_nonzero(sizes)) ** 2
         variance = float(np.nanvar(draws)) + unseen
-        estimate = from_draws(value, draws, self._confidence, bootstrap=True).widened(
-            wald(value, variance, self._confidence)
+        estimate = from_draws(value, draws, confidence, bootstrap=True).widened(
+            wald(value, variance, Confidence(confidence.level))
         )
         return Difference(estimate.map(lambda gap: min(max(gap, -1), 1)), two_sided_p(value, math.sqrt(variance)))

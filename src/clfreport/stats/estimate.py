@@ -2,9 +2,13 @@
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from statistics import NormalDist
-from typing import Generic, TypeVar
+from typing import Generic, NoReturn, TypeVar
+
+from clfreport.data.structure import Clusters
+from clfreport.stats.influence import Influence
 
 
 class Undefined(Exception):
@@ -60,24 +64,47 @@ class Evidence:
     """What statistics are computed from."""
 
     confidence: Confidence
+    clusters: Clusters | None
+
+    def allowing_for(self, influence: Callable[[], Influence]) -> Confidence:
+        """The one place where clusters reach an interval or a test."""
+        if not self.clusters:
+            return self.confidence
+        return Confidence(self.confidence.level, influence().design_effect(self.clusters, self.confidence.level))
 
 
 Known = TypeVar("Known", bound=Evidence, contravariant=True)
 Outer = TypeVar("Outer", bound=Evidence)
 
 
+def _no_interval(*_: object) -> NoReturn:
+    raise Undefined("it has no interval")
+
+
 @dataclass(frozen=True)
 class Statistic(Generic[Known]):
     value: Callable[[Known], float]  # raises Undefined where there is none
-    interval: Callable[[Known, float, Confidence], Estimate] = lambda _, value, __: Estimate(value)
+    interval: Callable[[Known, float, Confidence], Estimate] = _no_interval
+    influence: Callable[[Known], Influence] = _no_interval
     method: str = "None"  # the interval's name
+
+    def confidence(self, evidence: Known) -> Confidence:
+        return evidence.allowing_for(lambda: self.influence(evidence))
 
     def __call__(self, evidence: Known) -> Estimate:
         try:
-            return self.interval(evidence, float(self.value(evidence)), evidence.confidence)
+            value = float(self.value(evidence))
         except Undefined as undefined:
             return Estimate(None, reason=str(undefined))
+        with suppress(Undefined):
+            return self.interval(evidence, value, self.confidence(evidence))
+        return Estimate(value)
 
     def on(self, part: Callable[[Outer], Known]) -> "Statistic[Outer]":
         """The same statistic, of a part of some other evidence."""
-        return Statistic(lambda e: self.value(part(e)), lambda e, *rest: self.interval(part(e), *rest), self.method)
+        return Statistic(
+            lambda e: self.value(part(e)),
+            lambda e, *rest: self.interval(part(e), *rest),
+            lambda e: self.influence(part(e)),
+            self.method,
+        )

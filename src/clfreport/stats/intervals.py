@@ -110,8 +110,9 @@ def resample_cells(mass: Floats, square: Floats, confidence: Confidence) -> Floa
     return draws * (square / mass)
 
 
-def holm(p_values: Sequence[float]) -> list[float]:
+def holm(p_values: Sequence[float], untested: int = 0) -> list[float]:
+    """`untested` counts the tests that could have been chosen too."""
     order = np.argsort(p_values)
     adjusted = np.empty(len(order))
-    adjusted[order] = np.maximum.accumulate(np.take(p_values, order) * np.arange(len(order), 0, -1))
+    adjusted[order] = np.maximum.accumulate(np.take(p_values, order) * (np.arange(len(order), 0, -1) + untested))
     return [float(p) for p in np.minimum(adjusted, 1)]

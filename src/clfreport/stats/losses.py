@@ -11,6 +11,7 @@ from clfreport.data.arrays import Bools, Floats, dot
 from clfreport.data.options import ScoreKind
 from clfreport.data.predictions import Sizes
 from clfreport.stats.estimate import Confidence, Estimate, Outer, Statistic, Undefined
+from clfreport.stats.influence import Influence
 from clfreport.stats.intervals import expit
 from clfreport.stats.steps import ScoreTally, Side
 
@@ -71,7 +72,9 @@ class Moments(NamedTuple):
         return float(max(0, spread) / self.total**2 * self.size / max(1, self.size - 1))
 
 
-def mean_loss(moments: Callable[[Outer], Moments], most: float = math.inf) -> Statistic[Outer]:
+def mean_loss(
+    moments: Callable[[Outer], Moments], by_row: Callable[[Outer], Floats], most: float = math.inf
+) -> Statistic[Outer]:
     """Wald on the log scale. The upper limit allows for one more bad miss, which a small sample often lacks."""
 
     def interval(evidence: Outer, mean: float, confidence: Confidence) -> Estimate:
@@ -83,7 +86,8 @@ def mean_loss(moments: Callable[[Outer], Moments], most: float = math.inf) -> St
         high = raised * math.exp(confidence.z * math.sqrt(error**2 + extra**2 / 2) / raised)
         return Estimate.within(mean, low, min(high, most))
 
-    return Statistic(lambda e: moments(e).mean, interval, "Wald on the log scale, allowing for one more bad miss")
+    method = "Wald on the log scale, allowing for one more bad miss"
+    return Statistic(lambda e: moments(e).mean, interval, lambda e: Influence.of_mean(by_row(e)), method)
 
 
 def moments_of(tally: ScoreTally, loss: Loss) -> Moments:

@@ -10,6 +10,7 @@ from clfreport.data.arrays import Floats
 from clfreport.stats import binary, multiclass, ranking
 from clfreport.stats import decisions as d
 from clfreport.stats.binary import Binary
+from clfreport.stats.decisions import Formula
 from clfreport.stats.estimate import Known, Statistic
 from clfreport.stats.multiclass import Multiclass, bootstrapped, macro, weighted
 
@@ -25,6 +26,10 @@ class Metric(Generic[Known]):
     is_share: bool = True  # shown as a percentage
     better: int = 1  # +1 if higher is better, -1 if lower, 0 if neither
     topic: str = "main"  # the table that shows it
+
+    @property
+    def needs_scores(self) -> bool:
+        return self.topic in ("ranking", "top", "probability", "decision")
 
 
 def _table(*metrics: Metric[Known]) -> dict[str, Metric]:
@@ -68,9 +73,13 @@ BINARY = _table(
     Metric("kappa", "Cohen’s kappa", "How much of the way it gets from lucky agreement (0) to perfect (1).",
            r"\frac{\text{accuracy}-\text{chance}}{1-\text{chance}}", d.drawn(d.kappa_of), lambda _: 0, is_share=False),
     Metric("roc_auc", "AUC", "The chance that a random positive scores higher than a random negative.",
-           r"\Pr(s_+>s_-)+\frac{\Pr(s_+=s_-)}{2}", ranking.AUC, lambda _: 0.5, is_share=False),
+           r"\Pr(s_+>s_-)+\frac{\Pr(s_+=s_-)}{2}", ranking.AUC, lambda _: 0.5, is_share=False, topic="ranking"),
     Metric("average_precision", "Average precision", "Precision averaged over every level of recall.",
-           r"\sum_t (R_t-R_{t-1}) P_t", ranking.AVERAGE_PRECISION, _prevalence, is_share=False),
+           r"\sum_t (R_t-R_{t-1}) P_t", ranking.AVERAGE_PRECISION, _prevalence, is_share=False, topic="ranking"),
+    Metric("answered", "Answered", "The share of the cases that it gives a usable answer to.",
+           r"\frac{\text{answered}}{n}", d.ANSWERED.statistic, topic="answers"),
+    Metric("accuracy_when_answered", "Accuracy when it answers", "Flatters a model that skips the hard cases.",
+           r"\frac{\text{right}}{\text{answered}}", d.ACCURACY_WHEN_ANSWERED.statistic, topic="answers"),
     Metric("false_positive_rate", "False-positive rate", "The share of the negative cases that it flags.",
            r"\frac{FP}{FP+TN}", d.FALSE_POSITIVE_RATE.statistic, better=-1, topic="rates"),
     Metric("share_flagged", "Share flagged", "The share of all cases that it flags.",
@@ -117,10 +126,18 @@ def _averages(base: Metric, name: str, even: Statistic[Multiclass], by_size: Sta
     ]
 
 
+def _bootstraps(per_class: Formula) -> list[Statistic[Multiclass]]:
+    return [bootstrapped(macro(per_class), by_class=True), bootstrapped(weighted(per_class))]
+
+
 def _top(k: int) -> Metric[Multiclass]:
     return Metric(f"top_{k}_accuracy", f"Top-{k} accuracy", f"How often the true class is among its {k} best guesses.",
-                  rf"\Pr(\text{{rank of }} y \le {k})", d.ACCURACY.statistic.on(lambda e: e.top_k(k)),
+                  rf"\Pr(\text{{rank of }} y \le {k})", multiclass.top_k_accuracy(k),
                   lambda e: np.sort(_shares(e))[-k:].sum(), topic="top")
+
+
+def _of_top_class(name: str) -> Metric[Multiclass]:
+    return replace(BINARY[name], statistic=BINARY[name].statistic.on(lambda e: e.two_class))
 
 
 MULTICLASS = _table(
@@ -128,21 +145,22 @@ MULTICLASS = _table(
             baseline=lambda e: _shares(e).max()),
     replace(BINARY["balanced_accuracy"], formula=r"\frac{1}{K}\sum_k \text{recall}_k",
             statistic=multiclass.mean_recall(lambda c: c.positives), baseline=_one_in_k),
-    *_averages(BINARY["precision"], "precision", *(bootstrapped(mean(d.PRECISION.of)) for mean in (macro, weighted))),
+    *_averages(BINARY["precision"], "precision", *_bootstraps(d.PRECISION.of)),
     *_averages(BINARY["recall"], "recall", multiclass.mean_recall(lambda c: c.positives + c.fp), _ACCURACY),
-    *_averages(BINARY["f1"], "F1", *(bootstrapped(mean(d.f1_of)) for mean in (macro, weighted))),
+    *_averages(BINARY["f1"], "F1", *_bootstraps(d.f1_of)),
     replace(BINARY["mcc"], formula=r"\frac{\text{cov}(y,\hat{y})}{\sqrt{\text{var}(y)\,\text{var}(\hat{y})}}",
             statistic=bootstrapped(multiclass.mcc_of, -1)),
     replace(BINARY["kappa"], statistic=bootstrapped(multiclass.kappa_of, -1)),
     *map(_top, (2, 3, 5)),
     Metric("roc_auc_macro", "Macro AUC", "How well the scores tell each class from all the rest, on average.",
-           r"\frac{1}{K}\sum_k \text{AUC}_k", multiclass.MACRO_AUC, lambda _: 0.5, is_share=False),
+           r"\frac{1}{K}\sum_k \text{AUC}_k", multiclass.MACRO_AUC,
+           lambda _: 0.5, is_share=False, topic="ranking"),
     Metric("roc_auc_hand_till", "Hand–Till AUC", "How well the scores tell any two classes apart, on average.",
-           r"\frac{1}{K(K-1)}\sum_{j \ne k} \text{AUC}_{k|j}", multiclass.HAND_TILL_AUC, lambda _: 0.5, is_share=False),
+           r"\frac{1}{K(K-1)}\sum_{j \ne k} \text{AUC}_{k|j}", multiclass.HAND_TILL_AUC,
+           lambda _: 0.5, is_share=False, topic="ranking"),
     replace(BINARY["brier"], formula=r"\frac{1}{n}\sum_i\sum_k (p_{ik}-y_{ik})^2", statistic=multiclass.BRIER,
             baseline=lambda e: 1 - (_shares(e) ** 2).sum()),
     replace(BINARY["log_loss"], statistic=multiclass.LOG_LOSS, baseline=lambda e: _entropy(*_shares(e))),
-    replace(BINARY["calibration_slope"], statistic=binary.SLOPE.on(lambda e: e.two_class)),
-    replace(BINARY["calibration_intercept"], statistic=binary.INTERCEPT.on(lambda e: e.two_class)),
+    *map(_of_top_class, ("calibration_slope", "calibration_intercept", "answered", "accuracy_when_answered")),
 )
 # fmt: on

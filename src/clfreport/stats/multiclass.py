@@ -1,23 +1,35 @@
 """Everything that is known of one model on a task with many classes. Classes are the last axis of its counts."""
 
 from collections.abc import Callable
-from functools import cached_property, partial
+from dataclasses import replace
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 
-from clfreport.data.arrays import Floats, Ints, dot
+from clfreport.data.arrays import Floats, Ints, combined, dot
 from clfreport.data.options import ScoreKind
 from clfreport.data.predictions import Model
+from clfreport.data.structure import Clusters
 from clfreport.stats import losses, ranking
 from clfreport.stats.binary import NOT_PROBABILITIES, Binary
-from clfreport.stats.decisions import RECALL, Decisions, Formula
+from clfreport.stats.decisions import RECALL, Formula
 from clfreport.stats.estimate import Confidence, Estimate, Evidence, Statistic, Undefined
-from clfreport.stats.intervals import combine, from_draws, on_logit_scale, ratio, resample_cells, wilson
+from clfreport.stats.influence import STEP, Cells, Influence, gradient, within_classes
+from clfreport.stats.intervals import (
+    Split,
+    combine,
+    from_draws,
+    on_logit_scale,
+    proportion,
+    ratio,
+    resample_cells,
+    wilson,
+)
 from clfreport.stats.losses import Moments
 from clfreport.stats.ranking import Ranked
 from clfreport.stats.steps import Scored
-from clfreport.stats.tally import Confusion, Counts
+from clfreport.stats.tally import Confusion, Counts, against_the_rest, cells_of
 
 
 def macro(per_class: Formula) -> Formula:
@@ -45,8 +57,9 @@ def kappa_of(c: Counts[Floats]) -> Floats:
 
 def mcc_of(c: Counts[Floats]) -> Floats:
     gain, square, _ = _beyond_chance(c)
-    spreads = [np.maximum(0, square - (side**2).sum(axis=-1)) for side in (c.positives, c.flagged)]
-    return ratio(gain, np.sqrt(spreads[0] * spreads[1]))
+    true, said = (np.maximum(0, square - (side**2).sum(axis=-1)) for side in (c.positives, c.flagged))
+    unanswered = c.positives.sum(axis=-1) - c.flagged.sum(axis=-1)
+    return ratio(gain, np.sqrt(true * np.maximum(0, said - unanswered**2)))
 
 
 class AucInfluences(NamedTuple):
@@ -57,16 +70,43 @@ class AucInfluences(NamedTuple):
 class Multiclass(Evidence):
     def __init__(self, model: Model, confusion: Confusion, confidence: Confidence) -> None:
         self._model, self.truth, self.sizes = model, model.sample.truth, model.sample.sizes
-        self.confusion, self.confidence = confusion, confidence
+        self.confusion, self.confidence, self.clusters = confusion, confidence, model.sample.clusters
         self.counts, self.squares = confusion.by_class, confusion.squares_by_class
         self._replicates: dict[Confidence, Counts[Floats]] = {}
 
     @cached_property
+    def cells(self) -> Cells:
+        """Each row's place among the cells of the confusion matrix."""
+        assert self.clusters and self._model.predicted is not None
+        return Cells(combined(self.truth, self._model.predicted), self.clusters)
+
+    def influence(self, formula: Formula, by_class: bool) -> Influence:
+        """A cell moves the statistic through its row's total, its column's total and the diagonal."""
+        c, actual, predicted = self.counts, self.confusion.actual, self.confusion.predicted
+
+        def of_margins(margins: Floats) -> Floats:
+            right, true, said = np.split(margins, 3, axis=-1)
+            return formula(against_the_rest(right, true, said, np.zeros(1)))
+
+        right, true, said = np.split(gradient(of_margins, np.concatenate([c.tp, c.positives, c.flagged])), 3)
+        values = true[actual] + np.append(said, 0)[predicted] + right[actual] * (actual == predicted)
+        sway = np.append(1 / np.maximum(c.positives + c.flagged, 1e-100) ** 2, 0)
+        sizes = sway[actual] + sway[predicted] if by_class else np.ones(len(actual))
+        return Influence(np.where(abs(values) * c.positives.sum() > STEP, values, 0), sizes, self.cells)
+
+    def _cells_of_class(self, code: int, _: Clusters) -> Cells:
+        added, confusion = self.cells.added, self.confusion
+        return Cells(
+            cells_of(confusion.actual, confusion.predicted, code, confusion.classes)[added.codes], added.clusters
+        )
+
+    def one_class(self, code: int) -> Ranked:
+        counts, squares, cells = self.counts.one(code), self.squares.one(code), partial(self._cells_of_class, code)
+        return Ranked(counts, squares, self.confidence, self.clusters, cells, partial(self._one_class, code))
+
+    @cached_property
     def per_class(self) -> list[Ranked]:
-        return [
-            Ranked(self.counts.one(code), self.squares.one(code), self.confidence, partial(self._one_class, code))
-            for code in range(self.confusion.classes)
-        ]
+        return list(map(self.one_class, range(self.confusion.classes)))
 
     def _one_class(self, code: int) -> Scored:
         return Scored(self.scores[code], self.truth == code, self.sizes, ScoreKind.RANKING)
@@ -74,8 +114,15 @@ class Multiclass(Evidence):
     @cached_property
     def two_class(self) -> Binary:
         """'Is the predicted class right?' as a binary task, scored by the model's confidence in it."""
-        counts, squares = (Counts(c.tp.sum(), c.fn.sum(), 0, 0) for c in (self.counts, self.squares))
-        return Binary(counts, squares, self.confidence, self._confidences)
+        counts, squares = (
+            Counts(c.tp.sum(), c.fn.sum(), 0, 0, 0, c.silent_positives.sum()) for c in (self.counts, self.squares)
+        )
+        return Binary(counts, squares, self.confidence, self.clusters, self._right_or_wrong, cache(self._confidences))
+
+    def _right_or_wrong(self, clusters: Clusters) -> Cells:
+        actual, predicted = self.confusion.actual, self.confusion.predicted
+        places = np.where(predicted == self.confusion.classes, 5, actual != predicted)
+        return Cells(places[self.cells.codes], clusters)
 
     def _confidences(self) -> Scored:
         predicted, scores = self._model.predicted, self._model.scores
@@ -134,15 +181,12 @@ class Multiclass(Evidence):
             level += scores >= self._true_scores
         return rivals
 
-    def top_k(self, k: int) -> Decisions:
-        """A tie for the last place gets the share of credit that a coin would give it."""
+    def top_k(self, k: int) -> Floats:
+        """Each row's credit. A tie for the last place gets the share that a coin would give it."""
         above, level = self._rivals
         if k >= self.confusion.classes:
             raise Undefined(f"there are only {self.confusion.classes} classes")
-        credit = Moments.of_rows(((k - above) / (level - above)).clip(0, 1), self.sizes)
-        counts = Counts(credit.first, max(0, credit.total - credit.first), 0, 0)
-        squares = Counts(credit.square_first, credit.square_total - credit.square_first, 0, 0)
-        return Decisions(counts, squares, self.confidence)
+        return ((k - above) / (level - above)).clip(0, 1)
 
     @property
     def auc_influence(self) -> Floats:
@@ -169,7 +213,18 @@ class Multiclass(Evidence):
         return AucInfluences(plain / len(true), (pairwise + outranked / own_total / (len(true) - 1)) / len(true))
 
 
-def bootstrapped(formula: Formula, lowest: float = 0) -> Statistic[Multiclass]:
+def top_k_accuracy(k: int) -> Statistic[Multiclass]:
+    def interval(evidence: Multiclass, _: float, confidence: Confidence) -> Estimate:
+        credit = Moments.of_rows(evidence.top_k(k), evidence.sizes)
+        squares = Split(credit.square_first, credit.square_total - credit.square_first)
+        return proportion(Split(credit.first, max(0, credit.total - credit.first)), squares, confidence)
+
+    return Statistic(
+        lambda e: Moments.of_rows(e.top_k(k), e.sizes).mean, interval, lambda e: Influence.of_mean(e.top_k(k)), "Wilson"
+    )
+
+
+def bootstrapped(formula: Formula, lowest: float = 0, by_class: bool = False) -> Statistic[Multiclass]:
     """No narrower than a plain proportion's interval, since a bootstrap of no errors has no width."""
 
     def value(evidence: Multiclass) -> float:
@@ -183,7 +238,7 @@ def bootstrapped(formula: Formula, lowest: float = 0) -> Statistic[Multiclass]:
         floor = floor if found >= 0 else combine([(-1, floor)])
         return estimate.widened(floor).map(lambda share: min(max(share, lowest), 1))
 
-    return Statistic(value, interval, "Bootstrap of the counts")
+    return Statistic(value, interval, lambda e: e.influence(formula, by_class), "Bootstrap of the counts")
 
 
 def mean_recall(classes: Formula) -> Statistic[Multiclass]:
@@ -198,7 +253,9 @@ def mean_recall(classes: Formula) -> Statistic[Multiclass]:
         combined = combine([(weight, recall) for recall in recalls]).map(lambda share: min(share, 1))
         return combined.widened(bootstrapped(formula).interval(evidence, found, confidence))
 
-    return Statistic(bootstrapped(formula).value, interval, "Outer limits of MOVER and a bootstrap")
+    return replace(
+        bootstrapped(formula, by_class=True), interval=interval, method="Outer limits of MOVER and a bootstrap"
+    )
 
 
 def mean_auc(influences: Callable[[Multiclass], Floats]) -> Statistic[Multiclass]:
@@ -215,9 +272,14 @@ def mean_auc(influences: Callable[[Multiclass], Floats]) -> Statistic[Multiclass
         even = np.count_nonzero(sizes > 0) ** 2 / np.nansum(1 / sizes)
         return estimate.widened(ranking.newcombe(auc, even, even, confidence))
 
-    return Statistic(value, interval, "DeLong on the logit scale, widened for small classes")
+    method = "DeLong on the logit scale, widened for small classes"
+    return Statistic(value, interval, lambda e: within_classes(influences(e), e.truth, e.sizes), method)
 
 
 MACRO_AUC, HAND_TILL_AUC = mean_auc(lambda e: e.auc_influence), mean_auc(lambda e: e.auc_influences.hand_till)
-BRIER: Statistic[Multiclass] = losses.mean_loss(lambda e: Moments.of_rows(e.squared_errors, e.sizes), most=2)
-LOG_LOSS: Statistic[Multiclass] = losses.mean_loss(lambda e: Moments.of_rows(e.surprises, e.sizes))
+BRIER: Statistic[Multiclass] = losses.mean_loss(
+    lambda e: Moments.of_rows(e.squared_errors, e.sizes), lambda e: e.squared_errors, most=2
+)
+LOG_LOSS: Statistic[Multiclass] = losses.mean_loss(
+    lambda e: Moments.of_rows(e.surprises, e.sizes), lambda e: e.surprises
+)

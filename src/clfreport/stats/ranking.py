@@ -13,6 +13,7 @@ from clfreport.data.arrays import Bools, Floats, Ints, add_by, dot
 from clfreport.data.predictions import Sizes
 from clfreport.stats.decisions import NO_NEGATIVES, NO_POSITIVES, Decisions
 from clfreport.stats.estimate import Confidence, Estimate, Statistic, Undefined
+from clfreport.stats.influence import Influence, within_classes
 from clfreport.stats.intervals import Fit, on_logit_scale, ratio, wilson
 from clfreport.stats.steps import Scored, Steps
 from clfreport.stats.tally import effective_size
@@ -33,6 +34,10 @@ class Ranked(Decisions):
     @cached_property
     def auc(self) -> Fit:
         return delong(self.steps)
+
+    @property
+    def auc_influence(self) -> Floats:
+        return influence(self.rows())
 
 
 def check_both_classes(positives: float, negatives: float) -> None:
@@ -110,9 +115,28 @@ def _boyd(ranked: Ranked, value: float, confidence: Confidence) -> Estimate:
     return wilson(1, size, confidence) if value == 1 else on_logit_scale(value, value * (1 - value) / size, confidence)
 
 
+def _influence_on_auc(ranked: Ranked) -> Influence:
+    rows = ranked.rows()
+    return within_classes(ranked.auc_influence, rows.is_positive.view(np.int8), rows.sizes)
+
+
+def _influence_on_average_precision(ranked: Ranked) -> Influence:
+    rows, steps = ranked.rows(), ranked.steps
+    flagged, truth = steps.tp + steps.fp, rows.is_positive
+    precision = np.append(steps.tp / flagged, 0)
+    step = len(flagged) - steps.threshold[::-1].searchsorted(rows.scores, "right")  # the first that flags the row
+
+    def from_there_on(terms: Floats) -> Floats:
+        return np.append(np.cumsum((terms * steps.gained / flagged)[::-1])[::-1], 0)[step]
+
+    own = precision[step] - _average_precision(ranked) + from_there_on(np.ones(len(flagged)))
+    values = (truth * own - from_there_on(precision[:-1])) / steps.positives
+    return Influence(values, within_classes(values, truth.view(np.int8), rows.sizes).sizes)
+
+
 AUC_METHOD = "DeLong on the logit scale; with under 100 in a class, the outer limits of that and Newcombe’s"
-AUC: Statistic[Ranked] = Statistic(lambda e: e.auc.value, _auc_interval, AUC_METHOD)
-AVERAGE_PRECISION = Statistic(_average_precision, _boyd, "Logit (Boyd, Eng and Page)")
+AUC: Statistic[Ranked] = Statistic(lambda e: e.auc.value, _auc_interval, _influence_on_auc, AUC_METHOD)
+AVERAGE_PRECISION = Statistic(_average_precision, _boyd, _influence_on_average_precision, "Logit (Boyd, Eng and Page)")
 
 
 def tie_bound(steps: Steps, binned_scores: Floats) -> float:

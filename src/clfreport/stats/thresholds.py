@@ -7,10 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from clfreport.data import parallel
-from clfreport.data.arrays import Floats, Number
+from clfreport.data.arrays import Floats, Ints, Number, add_by
 from clfreport.data.options import ScoreKind
 from clfreport.stats.decisions import Formula
 from clfreport.stats.intervals import generator
+from clfreport.stats.ranking import Ranked
 from clfreport.stats.steps import ScoreTally, Steps
 from clfreport.stats.tally import Counts
 
@@ -24,7 +25,10 @@ class Costs(NamedTuple):
     false_negative: float
 
     def of(self, counts: Counts[Number]) -> Number:
-        return counts.fp * self.false_positive + counts.fn * self.false_negative
+        """A case with no answer costs as much as a wrong one."""
+        return (counts.fp + counts.silent_negatives) * self.false_positive + (
+            counts.fn + counts.silent_positives
+        ) * self.false_negative
 
     def without_a_model(self, counts: Counts[float]) -> dict[str, float]:
         """The cost of flagging nothing, and of flagging everything."""
@@ -75,29 +79,43 @@ def best_step(steps: Steps, rule: Rule) -> int | None:
     return best
 
 
-def _folds(mass: Floats, unit: float, rng: np.random.Generator) -> Floats:
-    """Deal each step's cases out to folds at random, and give each fold's running total."""
-    cases = np.where(mass > 0, np.maximum(1, np.round(mass / unit)), 0).astype(np.int64)
-    dealt = rng.multinomial(cases, np.full(FOLDS, 1 / FOLDS)).T * (mass / np.maximum(1, cases))
-    return dealt.cumsum(axis=1)
+def _deal_cases(ranked: Ranked, kept: Ints, repeats: int, rng: np.random.Generator) -> Floats:
+    """For each class, fold and step: the weight of the cases that the step adds. The first step flags nothing."""
+    steps, dealt = ranked.steps, []
+    sides = (steps.tp, steps.positives, steps.positive_size), (steps.fp, steps.negatives, steps.negative_size)
+    for flagged, total, size in sides:
+        mass = np.maximum(0, np.diff(np.append(0, flagged[kept]), prepend=0, append=total))
+        unit = total / ranked.confidence.worth(size)
+        cases = np.where(mass > 0, np.maximum(1, np.round(mass / unit)), 0).astype(np.int64)
+        splits = [rng.multinomial(cases, np.full(FOLDS, 1 / FOLDS)).T for _ in range(repeats)]
+        dealt.append(np.concatenate(splits) * (mass / np.maximum(1, cases)))
+    return np.array(dealt)
+
+
+def _deal_clusters(ranked: Ranked, kept: Ints, repeats: int, rng: np.random.Generator) -> Floats:
+    """The same, with all of a cluster's rows in one fold."""
+    rows, clusters, width = ranked.rows(), ranked.clusters, len(kept) + 2
+    assert clusters
+    step = len(kept) + 1 - ranked.steps.threshold[kept][::-1].searchsorted(rows.scores, "right")
+    splits = []
+    for _ in range(repeats):
+        fold = (rng.permutation(clusters.count) % FOLDS)[clusters.codes]
+        places = (~rows.is_positive * FOLDS + fold) * width + step
+        splits.append(add_by(places, clusters.mass, 2 * FOLDS * width).reshape(2, FOLDS, width))
+    return np.concatenate(splits, axis=1)
 
 
 class CrossFit:
     """Each fold is scored at the threshold that the other folds choose."""
 
-    def __init__(self, steps: Steps) -> None:
+    def __init__(self, ranked: Ranked) -> None:
+        steps, rng = ranked.steps, generator()
         kept = steps.thinned(CROSS_FIT_STEPS)
-        rng = generator()
-        sides = ((steps.tp, steps.positives, steps.positive_size), (steps.fp, steps.negatives, steps.negative_size))
-        repeats = REPEATS if len(steps.tp) < CROSS_FIT_STEPS else 1  # with many cases, one split is steady
-        held = []
-        for flagged, total, size in sides:
-            mass = np.maximum(0, np.diff(np.append(0, flagged[kept]), prepend=0, append=total))
-            held.append(np.concatenate([_folds(mass, total / size, rng) for _ in range(repeats)]))
-        tp, fp = held
-        self._repeats = repeats
-        self._held = Counts(tp[:, :-1], fp[:, :-1], tp[:, -1:] - tp[:, :-1], fp[:, -1:] - fp[:, :-1])
-        self._rest = Counts(*(cell[:FOLDS].sum(axis=0) - cell for cell in self._held))
+        self._repeats = REPEATS if len(steps.tp) < CROSS_FIT_STEPS else 1  # with many cases, one split is steady
+        deal = _deal_clusters if ranked.clusters else _deal_cases
+        tp, fp = deal(ranked, kept, self._repeats, rng).cumsum(axis=-1)
+        held = tp[:, :-1], fp[:, :-1], tp[:, -1:] - tp[:, :-1], fp[:, -1:] - fp[:, :-1]
+        self._held, self._rest = held, Counts(*(cell[:FOLDS].sum(axis=0) - cell for cell in held))
 
     def __call__(self, rule: Rule) -> Counts:
         first = 0 if rule.may_flag_nothing else 1
@@ -106,8 +124,8 @@ class CrossFit:
         return Counts(*(float(cell[np.arange(len(chosen)), chosen].sum() / self._repeats) for cell in self._held))
 
 
-def choose(steps: Steps, rules: list[Rule], whole_cases: bool) -> dict[str, Choice | None]:
-    cross_fit = CrossFit(steps)
+def choose(ranked: Ranked, rules: list[Rule], whole_cases: bool) -> dict[str, Choice | None]:
+    steps, cross_fit = ranked.steps, CrossFit(ranked)
 
     def choice(rule: Rule) -> Choice | None:
         step = best_step(steps, rule)

@@ -41,14 +41,14 @@ def _lower_tail(gap: float, error: float) -> float:
     return two_sided_p(gap, error) / 2 if gap < 0 else 1.0
 
 
-def in_auc(groups: list[Steps]) -> list[Shortfall]:
+def in_auc(groups: list[Steps], design_effects: Floats) -> list[Shortfall]:
     """Against the other groups' own AUCs. The pooled AUC is no yardstick: it gains from base rates that differ."""
     aucs, variances = np.array([delong(steps) for steps in groups]).T
     weights = np.array([1 / (1 / steps.positive_size + 1 / steps.negative_size) for steps in groups])
     typical = float(np.average(aucs, weights=weights))
     expected = [newcombe_variance(typical, s.positive_size, s.negative_size) for s in groups]
-    small = [min(steps.positive_size, steps.negative_size) < SMALL_CLASS for steps in groups]
-    variances = np.where(small, np.maximum(variances, expected), variances)
+    small = [min(steps.positive_size, steps.negative_size) for steps in groups] / design_effects < SMALL_CLASS
+    variances = np.where(small, np.maximum(variances, expected), variances) * design_effects
     rest = weights.sum() - weights
     others = (weights @ aucs - weights * aucs) / rest
     spread = np.maximum(0, weights**2 @ variances - weights**2 * variances) / rest**2

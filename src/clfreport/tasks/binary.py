@@ -39,6 +39,6 @@ TASK = Task(
     group_gaps=("recall", "false_positive_rate", "share_flagged"),
     group_tests=("roc_auc", "recall", "specificity"),
     voice="detection",
-    sections="summary comparison four_cells metrics roc f1 probabilities thresholds gains prevalence segments",
+    sections="summary comparison four_cells metrics roc f1 probabilities thresholds gains prevalence folds segments",
     other_sections="there are only two classes",
 )

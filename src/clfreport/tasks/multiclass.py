@@ -32,6 +32,6 @@ TASK = Task(
     group_gaps=("accuracy",),
     group_tests=("accuracy",),
     voice="sorting",
-    sections="summary comparison class_grid class_metrics classes class_roc class_f1 probabilities segments",
+    sections="summary comparison class_grid class_metrics classes class_roc class_f1 probabilities folds segments",
     other_sections="it is for two classes; the positive option sets one class against the rest",
 )

@@ -13,7 +13,10 @@ FEW_CASES = 30
 
 def _verdict(model: BinaryResult) -> list[str]:
     c, kind = model.counts, f"{phrases.positive(model)} case"
-    caught = f"Of {counted(c.positives, kind)} it caught {count(c.tp)} and missed {count(c.fn)}."
+    fates = [f"caught {count(c.tp)}", f"missed {count(c.fn)}"]
+    if c.silent_positives:
+        fates.append(f"gave no answer on {count(c.silent_positives)}")
+    caught = f"Of {counted(c.positives, kind)} it {wording.joined(fates)}."
     false = "none was" if not c.fp else counted(c.fp, "was", "were")
     alerts = f"Of its {counted(c.flagged, 'alert')}, {false} false." if c.flagged else "It raised no alerts."
     accuracy, baseline = phrases.metric(model, "accuracy"), phrases.baseline(model, "accuracy")

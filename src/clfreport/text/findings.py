@@ -8,9 +8,10 @@ from clfreport.results.analysis import Analysis
 from clfreport.results.model import ModelResult, Source
 from clfreport.stats.decisions import PRECISION, RECALL
 from clfreport.stats.estimate import Undefined
-from clfreport.text import numbers, phrases, voice_of
+from clfreport.text import numbers, phrases, structure, voice_of
 from clfreport.text.voice import CRITICAL, NOTE, SEVERITIES, WARNING, Finding
 
+MANY_MODELS = 10
 MATERIAL_SKILL = 0.02
 
 
@@ -30,11 +31,11 @@ def _no_better_than_baseline(model: ModelResult) -> str | None:
 
 def _reversed_scores(model: ModelResult) -> str | None:
     name = model.task.auc
-    value, _, high = model[name].parts
+    value, _, high = model.judged(name).parts
     if high >= 0.5 or value > 0.45:
         return None
     return (
-        f"The scores run backwards: AUC is {phrases.metric(model, name)}, under the 0.5 of chance. They may "
+        f"The scores run backwards: AUC is {phrases.judged(model, name)}, under the 0.5 of chance. They may "
         "be the scores of another class. They are reported as they are, not flipped."
     )
 
@@ -61,20 +62,20 @@ def _threshold_chosen_here(model: ModelResult) -> str | None:
 
 
 def calibration_example(model: ModelResult) -> str:
-    task = model.evidence.two_class
+    task = model.scored.evidence.two_class
     band = task.calibration.telling_band(task.is_miscalibrated)
-    said, seen = numbers.rate(task.calibration.bands.said[band]), task.calibration.observed(band)
+    said, seen = numbers.rate(task.calibration.bands.said[band]), task.observed(band)
     return f"when it says about {said}, {voice_of(model.task).happens} {phrases.value(seen)} of the time"
 
 
 def _miscalibrated(model: ModelResult) -> str | None:
-    if not model.evidence.two_class.is_miscalibrated:
+    if not model.scored.evidence.two_class.is_miscalibrated:
         return None
     return f"Its probabilities cannot be taken at face value: {calibration_example(model)}."
 
 
 def _certain_and_wrong(model: ModelResult) -> str | None:
-    cases = model.evidence.certain_and_wrong
+    cases = model.scored.evidence.certain_and_wrong
     if not cases:
         return None
     return (
@@ -83,18 +84,40 @@ def _certain_and_wrong(model: ModelResult) -> str | None:
     )
 
 
+def _unanswered(model: ModelResult) -> str | None:
+    if not model.unanswered:
+        return None
+    text = f"{wording.counted(model.unanswered, 'case')} got no usable answer."
+    if model.has("accuracy_when_answered"):
+        when_answered, overall = phrases.metric(model, "accuracy_when_answered"), phrases.metric(model, "accuracy")
+        text += f" It is right on {when_answered} of those that it answers, and so on {overall} of all."
+    return text
+
+
+def _folds_disagree(model: ModelResult) -> str | None:
+    if not model.folds or not model.folds.disagree:
+        return None
+    auc = model.task.auc
+    return (
+        f"The folds’ scores are on different scales: AUC averages {phrases.judged(model, auc)} within a fold, but is "
+        f"{phrases.metric(model, auc)} pooled. Go by the first, and trust no figure at one shared threshold."
+    )
+
+
 MODEL_CHECKS: dict[str, tuple[str, Callable[[ModelResult], str | None]]] = {
     "reversed_scores": (CRITICAL, _reversed_scores),
     "no_better_than_baseline": (CRITICAL, _no_better_than_baseline),
     "suspiciously_perfect": (WARNING, _suspiciously_perfect),
     "threshold_chosen_here": (WARNING, _threshold_chosen_here),
+    "unanswered": (WARNING, _unanswered),
+    "folds_disagree": (WARNING, _folds_disagree),
     "miscalibrated": (WARNING, _miscalibrated),
     "certain_and_wrong": (WARNING, _certain_and_wrong),
 }
 
 
 def _about_models(analysis: Analysis) -> Iterator[Finding]:
-    for model in analysis.ranked:
+    for model in analysis.tested:
         for code, (severity, check) in MODEL_CHECKS.items():
             with suppress(Undefined):
                 if text := check(model):
@@ -105,9 +128,14 @@ def _about_models(analysis: Analysis) -> Iterator[Finding]:
 
 
 def _about_rows(analysis: Analysis) -> Iterator[Finding]:
+    if finding := structure.few_clusters(analysis):
+        yield finding
+    if len(analysis.models) > MANY_MODELS:
+        text = f"The best of {len(analysis.models):,} models is partly the luckiest, so its figures flatter it."
+        yield Finding("winner_of_many", WARNING, f"{text} Try it on new cases before relying on them.")
     if left_out := analysis.rows_left_out:
         reasons = wording.joined([f"{count:,} with {why}" for why, count in analysis.remarks.left_out.items()])
-        share = left_out / (left_out + analysis.n)
+        share = left_out / (left_out + analysis.n * analysis.leader.sample.structure.repeats)
         text = f"{wording.counted(left_out, 'row')} ({numbers.rate(share)}) left out of every figure: {reasons}."
         yield Finding("rows_left_out", WARNING if share >= 0.01 else NOTE, text)
     for code, text in analysis.remarks.notices.items():

@@ -6,7 +6,7 @@ from clfreport.results.model import ModelResult, Source
 from clfreport.stats.estimate import Estimate
 from clfreport.text import numbers
 
-UNDEFINED = "undefined"
+UNDEFINED, NO_ANSWER = "undefined", "(no answer)"
 
 
 def _format(value: float, like: Estimate, is_share: bool, signed: bool = False) -> str:
@@ -40,6 +40,10 @@ def with_interval(estimate: Estimate, is_share: bool = True, signed: bool = Fals
 
 def metric(model: ModelResult, name: str) -> str:
     return value(model[name], model.metrics[name].is_share)
+
+
+def judged(model: ModelResult, name: str) -> str:
+    return value(model.judged(name), model.metrics[name].is_share)
 
 
 def metric_in_full(model: ModelResult, name: str) -> str:

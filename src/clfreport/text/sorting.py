@@ -19,9 +19,14 @@ def _verdict(model: MulticlassResult) -> list[str]:
         f" ({phrases.metric(model, 'accuracy')}). Always answering {name(int(c.positives.argmax()))} would get"
         f" {phrases.baseline(model, 'accuracy')}."
     ]
-    weakest = [f"{name(k)} ({count(c.tp[k])} of {count(c.positives[k])} found)" for k in model.weakest[:2] if c.fn[k]]
+    weakest = [
+        f"{name(k)} ({count(c.tp[k])} of {count(c.positives[k])} found)"
+        for k in model.weakest[:2]
+        if c.tp[k] < c.positives[k]
+    ]
     if weakest:
         sentences.append(f"It is weakest on {wording.joined(weakest)}.")
+    if model.confusions:
         mixed = [f"{name(a)} for {name(p)} ({counted(n, 'time')})" for a, p, n in model.confusions[:2]]
         sentences.append(f"Most often it takes {wording.joined(mixed)}.")
     return sentences

@@ -8,7 +8,7 @@ from clfreport.results.analysis import Analysis
 from clfreport.results.comparison import MATERIAL_GAP
 from clfreport.results.model import ModelResult
 from clfreport.results.requirements import Outcome
-from clfreport.text import numbers, phrases, voice_of
+from clfreport.text import numbers, phrases, structure, voice_of
 
 
 def saving(model: ModelResult) -> list[str]:
@@ -23,7 +23,7 @@ def saving(model: ModelResult) -> list[str]:
         f"Its errors cost {count(now)} per 1,000 cases, against {count(plain * per_thousand)} for flagging {lazy}."
     ]
     if choice := model.choices.get("lowest_cost"):
-        saved = now - costs.of(choice.cross_fitted.counts) * per_thousand
+        saved = (costs.of(model.scored.evidence.two_class.counts) - costs.of(choice.cross_fitted.counts)) * per_thousand
         move = (
             f"A threshold of {numbers.exact(choice.rounded)}" if math.isfinite(choice.rounded) else "Flagging nothing"
         )
@@ -36,14 +36,16 @@ def saving(model: ModelResult) -> list[str]:
 
 
 def about_comparison(analysis: Analysis) -> list[str]:
-    best, *others = analysis.ranked
+    best, *others = analysis.tested
     metric = analysis.deciding_metric
-    label, score = phrases.metric_name(best, metric), phrases.metric(best, metric)
+    label, score = phrases.metric_name(best, metric), phrases.judged(best, metric)
 
     def names(models: list[ModelResult]) -> str:
         if len(models) > 3:
-            return f"{len(models)} other models" if len(models) < len(others) else f"all {len(models)} others"
-        return wording.joined([f"{wording.named(model.name)} ({phrases.metric(model, metric)})" for model in models])
+            return (
+                f"{len(models)} other models" if len(models) < len(analysis.models) - 1 else f"all {len(models)} others"
+            )
+        return wording.joined([f"{wording.named(model.name)} ({phrases.judged(model, metric)})" for model in models])
 
     beaten = [other for other in others if analysis.comparison(best, other).is_clear(metric)]
     level = [other for other in others if other not in beaten]
@@ -66,6 +68,7 @@ def about_comparison(analysis: Analysis) -> list[str]:
 def paragraphs(analysis: Analysis) -> list[str]:
     model = analysis.leader
     counts = voice_of(analysis.task).verdict(model)
+    counts = structure.about_folds(model) + counts + structure.about_answers(model) + structure.about_blanks(analysis)
     if analysis.options.weight:
         counts.append("The counts are weighted.")
     own = [" ".join(sentences) for sentences in (counts, saving(model)) if sentences]
@@ -81,5 +84,8 @@ def about_outcome(outcome: Outcome, analysis: Analysis) -> str:
     if value is not None:
         places = next((p for p in range(2, 12) if round(value, p) != round(bound, p) or value == bound), 12)
         found = numbers.number(value, max(places, numbers.decimals(outcome.estimate.low, outcome.estimate.high)))
+    if outcome.without_blanks:
+        without = numbers.number(getattr(outcome.without_blanks, outcome.requirement.part))
+        found += f" if empty predictions count as wrong, and {without} if the unanswered option drops them"
     whose = f" for {wording.named(outcome.model)}" if analysis.has_several else ""
     return f"{outcome.requirement.text}{whose}: found {found}"

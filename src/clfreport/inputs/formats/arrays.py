@@ -7,7 +7,7 @@ import numpy as np
 
 from clfreport.data.errors import InputError
 
-COLUMN_OPTIONS = ("truth", "predicted", "score", "id", "count", "weight", "by")
+COLUMN_OPTIONS = ("truth", "predicted", "score", "id", "count", "weight", "by", "model", "fold", "cluster")
 
 
 def _is_array(value: object) -> bool:
@@ -40,5 +40,7 @@ def table_from_arrays(given: dict[str, Any]) -> tuple[dict[str, Any], dict[str, 
             named = _named(option, value, len(truth))
             named = {f"{option} {name}" if name in columns else name: values for name, values in named.items()}
             columns |= named
-            options[option] = list(named) if option in ("predicted", "score", "by") else next(iter(named))
+            options[option] = (
+                list(named) if option in ("predicted", "score", "by", "model", "fold") else next(iter(named))
+            )
     return columns, options

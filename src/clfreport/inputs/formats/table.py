@@ -86,10 +86,10 @@ class Table(ABC):
             table = self._read(new)
             self._columns |= {(name, kind): table[name] for name, kind in new.items()}
 
-    def take(self, name: str, kind: Kind) -> pa.ChunkedArray:
-        """A whole column, which the table then lets go of."""
+    def take(self, name: str, kind: Kind, keep: bool = False) -> pa.ChunkedArray:
+        """A whole column. The table lets go of it, unless it will be wanted again."""
         self.fetch({name: kind})
-        return self._columns.pop((name, kind))
+        return self._columns[name, kind] if keep else self._columns.pop((name, kind))
 
     def distinct(self, names: list[str]) -> dict[str, set[str]]:
         """The folded labels of whole columns. The head of a sorted file does not show them all."""

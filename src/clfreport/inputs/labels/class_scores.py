@@ -8,6 +8,7 @@ from clfreport.data.arrays import Floats, Ints
 from clfreport.data.errors import InputError, listed
 from clfreport.data.rows import ModelRows
 from clfreport.inputs.cells.spelling import Matcher, fold, is_whole, tidy
+from clfreport.inputs.labels.answers import is_empty
 from clfreport.inputs.labels.vocabulary import Vocabulary
 
 
@@ -22,6 +23,7 @@ def top_class(scores: Floats) -> Ints:
 
 def _shown_by_predictions(model: ModelRows, width: int, vocabulary: Vocabulary) -> list[str] | None:
     """The order of the classes, if the predicted label is always that of the highest score."""
+    model = model.take(~is_empty(model))
     if model.predicted is None:
         return None
     top = model.top if model.scores is None else top_class(model.scores)

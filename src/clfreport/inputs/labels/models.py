@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from clfreport.data import wording
-from clfreport.data.arrays import Floats, Labels
+from clfreport.data.arrays import Floats
 from clfreport.data.errors import InputError, listed, quote
 from clfreport.data.options import ScoreKind
 from clfreport.data.predictions import Model, Sample, Target
@@ -81,20 +81,42 @@ def _for_each_class(model: Model, scores: Scores, target: Target, true_classes: 
     return _with_scores(model, scores, values, kind, f"{DESCRIPTIONS[scores.kind]} of each class")
 
 
+def _from_scores(model: Model, scores: Scores, target: Target, true_classes: set[str]) -> Model:
+    """Rows that are not usable get no score and, without a label, no answer."""
+    usable = scores.usable
+    scored = model if usable is None else model.take(usable, model.sample)
+    if target.positive is not None:
+        scored = _for_the_positive_class(scored, scores, target.positive, target.found)
+    else:
+        scored = _for_each_class(scored, scores, target, true_classes)
+    if usable is None:
+        return scored
+    values, predicted = None, model.predicted
+    if scored.scores is not None:
+        values = np.full((*scored.scores.shape[:-1], len(usable)), np.nan)
+        values[..., usable] = scored.scores
+    if predicted is None and scored.predicted is not None:
+        predicted = np.full(len(usable), len(target.classes), scored.predicted.dtype)
+        predicted[usable] = scored.predicted
+    return replace(
+        scored, predicted=predicted, scores=values, unscored=None if values is None else ~usable, binned=model.binned
+    )
+
+
 def make_model(rows: ModelRows, scores: Scores | None, sample: Sample, target: Target, vocabulary: Vocabulary) -> Model:
     model = Model(rows.columns.name, sample, binned=rows.binned)
     if rows.predicted:
         columns = {"Predicted class": wording.named(str(rows.columns.predicted))}
-        model = replace(model, predicted=vocabulary.encode(rows.predicted, target.codes), columns=columns)
+        model = replace(model, predicted=vocabulary.encode(rows.predicted, target), columns=columns)
     elif rows.top is not None:
         codes = target.codes
-        model = replace(model, predicted=Labels(rows.top, rows.tags).map([codes.get(tag, 0) for tag in rows.tags]))
+        by_position = np.array([*(codes.get(tag, 0) for tag in rows.tags), len(target.classes)])
+        model = replace(model, predicted=by_position[rows.top])
     if rows.top is not None:
         return replace(model, no_scores="a score for every class and row is too much to hold at this size")
-    if scores and target.positive is not None:
-        model = _for_the_positive_class(model, scores, target.positive, target.found)
-    elif scores:
-        model = _for_each_class(model, scores, target, vocabulary.true_classes)
+    if scores:
+        model = _from_scores(model, scores, target, vocabulary.true_classes)
     if model.scores is None and model.predicted is None:
-        raise InputError(f"Cannot use the scores, since {model.no_scores}. Name others with the score option.")
+        why = model.no_scores if scores else f"{quote(model.name)} has none"
+        raise InputError(f"Cannot use the scores, since {why}. Name others with the score option.")
     return model

@@ -4,12 +4,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from clfreport.data.arrays import Floats
+from clfreport.data.arrays import Bools, Floats
 from clfreport.data.errors import InputError, listed
 from clfreport.data.options import ScoreKind
 from clfreport.data.rows import ModelRows
 from clfreport.data.schema import Role, ScoreColumns
 from clfreport.inputs.cells.spelling import clear_pair, fold, folded
+from clfreport.inputs.labels.answers import is_empty
 from clfreport.inputs.labels.vocabulary import Vocabulary
 from clfreport.inputs.roles.relation import relate
 from clfreport.inputs.roles.scores import are_shares, sum_to
@@ -21,6 +22,7 @@ class Scores:
     values: Floats  # one array a column
     kind: ScoreKind
     tags: tuple[str, ...]  # the class of each array, if known from its name
+    usable: Bools | None  # the rows that the values are for, unless that is all of them
     subject: str | None = None  # the class of a lone score, if known
     is_confidence: bool = False  # a lone score that is for whichever class was predicted
 
@@ -57,10 +59,15 @@ def _with_kind(values: Floats, columns: ScoreColumns, given: ScoreKind | None) -
 
 def read_scores(model: ModelRows, vocabulary: Vocabulary, classes: list[str], given: ScoreKind | None) -> Scores | None:
     columns = model.columns.scores
-    if model.scores is None or not columns:
+    usable = ~is_empty(model)
+    if model.scores is None or not columns or not usable.any():
         return None
+    model = model if usable.all() else model.take(usable)
+    assert model.scores is not None
     subject = model.tags[0] if len(model.tags) == 1 else None
-    scores = Scores(columns, *_with_kind(model.scores, columns, given), model.tags, subject)
+    scores = Scores(
+        columns, *_with_kind(model.scores, columns, given), model.tags, None if usable.all() else usable, subject
+    )
     if given is ScoreKind.CONFIDENCE:
         if model.predicted is None or not scores.is_lone:
             raise InputError(

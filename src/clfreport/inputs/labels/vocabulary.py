@@ -7,28 +7,29 @@ from dataclasses import replace
 from clfreport.data import wording
 from clfreport.data.arrays import Bools, Ints, Labels, code_type
 from clfreport.data.errors import InputError, listed, quote
-from clfreport.data.limits import MAX_CLASSES, check_limit
-from clfreport.data.predictions import Remarks, notice
+from clfreport.data.limits import MAX_CLASSES, MAX_LABEL_CHARACTERS, check_limit
+from clfreport.data.predictions import Remarks, Target, notice
 from clfreport.data.rows import Rows
 from clfreport.inputs.cells.spelling import fold, folded, has_fractions, is_whole, spelling, tidy
+from clfreport.inputs.labels.answers import relabelled
 from clfreport.inputs.roles.truth import refuse_regression
 
 
 def name_codes(rows: Rows, order: list[str]) -> Rows:
-    """Apply the `classes` option: whole-number labels and list positions get their names."""
-    known = folded(order)
-    seen = [rows.truth, *rows.predicted.values()]
-    codes = {int(key) for labels in seen for key in folded(labels.present()) - known if is_whole(key)}
-    first = 1 if 0 not in codes and len(order) in codes else 0
+    """Apply the `classes` option: whole-number labels get their names."""
+    known, true = folded(order), folded(rows.truth.present())
+    seen = true.union(*(folded(labels.present()) for labels in rows.predicted.values()))
+    first = 1 if "0" not in seen and str(len(order)) in seen - known else 0
     names = {str(code): name for code, name in enumerate(order, first) if str(code) not in known}
-    if unknown := sorted(code for code in codes if str(code) not in names):
-        raise InputError(f"The classes option names {len(order)} classes, but there are also {listed(unknown)}.")
+    if all(map(is_whole, known)) and true <= known:  # the labels are these numbers, not positions among them
+        names = {}
+    if unknown := sorted(true - known - set(names)):
+        raise InputError(f"The classes option names {len(order)} classes, but the truth also has {listed(unknown)}.")
 
-    def rename(labels: Labels) -> Labels:
-        return Labels(labels.codes, tuple(names.get(fold(name), name) for name in labels.names))
+    def rename(name: str) -> str:
+        return names.get(fold(name), name)
 
-    models = tuple(replace(m, predicted=m.predicted and rename(m.predicted)) for m in rows.models)
-    return replace(rows, truth=rename(rows.truth), models=models)
+    return replace(relabelled(rows, rename), truth=Labels(rows.truth.codes, tuple(map(rename, rows.truth.names))))
 
 
 def _check_single_label(column: str, labels: list[str]) -> None:
@@ -43,21 +44,31 @@ def _check_single_label(column: str, labels: list[str]) -> None:
             )
 
 
-def _check_classes(rows: Rows, truth: list[str]) -> None:
+def _check_limits(labels: list[str], column: str) -> None:
+    remedy = "If it holds no classes, name the right column with the truth, predicted or score option."
+    check_limit(
+        len(labels) // 2, MAX_CLASSES, f"classes or more in column {quote(column)}", remedy
+    )  # spellings may merge
+    check_limit(max(map(len, labels)), MAX_LABEL_CHARACTERS, f"characters in a cell of column {quote(column)}", remedy)
+
+
+def check_classes(rows: Rows) -> None:
+    truth = rows.truth.present()
+    _check_limits(truth, rows.schema.truth)
     keys, column = folded(truth), rows.schema.truth
     _check_single_label(column, truth)
     crowded = len(keys) > max(2, len(rows) / 2) and rows.sizes is None
     if has_fractions(keys) and (crowded or len(keys) > 20):
         raise refuse_regression(column)
     for name, labels in rows.predicted.items():
-        predicted = labels.present()
-        _check_single_label(name, predicted)
+        predicted = [label for label in labels.present() if label]
         shared = keys & folded(predicted)
         numbers = sorted(map(int, keys)) if all(map(is_whole, keys)) else []
         scattered = len(numbers) > 20 and numbers[-1] - numbers[0] > 1.5 * len(keys)
         if crowded and scattered and len(shared) < len(keys) * 0.9:
             raise refuse_regression(column)
-        if not shared and len(keys | folded(predicted)) > 2:
+        if predicted and not shared and len(keys | folded(predicted)) > 2:
+            _check_single_label(name, predicted)
             raise InputError(
                 f"The truth in column {quote(column)} ({listed(truth, 6)}) and the predictions in column "
                 f"{quote(name)} ({listed(predicted, 6)}) share no label. If one holds codes, give the class "
@@ -70,15 +81,14 @@ class Vocabulary:
 
     def __init__(self, files: list[Rows]) -> None:
         truths = [rows.truth.present() for rows in files]
-        for rows, truth in zip(files, truths, strict=True):
-            _check_classes(rows, truth)
-        columns = truths + [labels.present() for rows in files for labels in rows.predicted.values()]
+        predicted = [labels.present() for rows in files for labels in rows.predicted.values()]
+        columns = truths + [list(filter(None, labels)) for labels in predicted]
         spellings: dict[str, dict[str, str]] = defaultdict(dict)
         for column in columns:
             for label in sorted(column, key=lambda label: (label != label.strip(), label.isupper(), label)):
                 spellings[fold(label)].setdefault(spelling(label), tidy(label))
-        # Spellings that never meet in one column are two tools' habits, not two classes.
-        apart = all(len(set(map(spelling, column))) == len(folded(column)) for column in columns)
+        # Spellings that never meet in the truth are a tool's or a model's habits, not two classes.
+        apart = all(len(set(map(spelling, column))) == len(folded(column)) for column in truths)
         self._key = fold if len(spellings) <= 2 or apart else spelling
         self._names: dict[str, str] = {}
         for label in (label for forms in spellings.values() for label in forms.values()):
@@ -105,10 +115,10 @@ class Vocabulary:
     def name(self, label: str) -> str:
         return self._names.get(self._key(label), "")
 
-    def encode(self, labels: Labels, codes: dict[str, int]) -> Ints:
-        """Each row's code. A class that `codes` lacks gets 0, the negative class."""
-        table = [codes.get(self.name(label), 0) for label in labels.names]
-        return labels.map(table, code_type(max(codes.values())))
+    def encode(self, labels: Labels, target: Target) -> Ints:
+        codes, no_answer = target.codes, len(target.classes)
+        table = [codes.get(self.name(label), 0) if label else no_answer for label in labels.names]
+        return labels.map(table, code_type(no_answer))
 
     def is_class(self, labels: Labels, name: str) -> Bools:
         return labels.where(lambda label: self.name(label) == name)

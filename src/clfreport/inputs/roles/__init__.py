@@ -3,9 +3,12 @@
 import re
 from collections.abc import Iterable
 
+import pyarrow as pa
+
 from clfreport.data.errors import InputError, quote
 from clfreport.data.options import Options
-from clfreport.data.schema import ORDERS, Condition, Role, Schema
+from clfreport.data.schema import ORDERS, Condition, Hint, Role, Schema
+from clfreport.inputs.cells.hints import hint_of
 from clfreport.inputs.cells.names import recognise, squash, with_role
 from clfreport.inputs.cells.spelling import ISO_DATE, has_fractions, is_number
 from clfreport.inputs.formats.table import Table
@@ -14,11 +17,26 @@ from clfreport.inputs.roles.search import Search
 from clfreport.inputs.roles.truth import find_truth, refuse_regression
 
 
-def _find_id(table: Table, rest: list[str]) -> str | None:
-    """tidymodels calls its folds `id`."""
-    ids = with_role(rest, Role.ID)
-    are_folds = len(ids) == 1 and all(re.match("fold|boot|resample|repeat", v) for v in table.head_labels(ids[0]))
-    return ids[0] if len(ids) == 1 and not are_folds else None
+def _given_hints(table: Table, options: Options) -> dict[str, Hint]:
+    models = table.columns([name for name in options.model if name.lower() != "none"], "model")
+    folds = table.columns([name for name in options.fold if name.lower() != "none"], "fold")
+    return dict.fromkeys(models, Hint.MODEL) | dict.fromkeys(folds, Hint.FOLD)
+
+
+def _hints(table: Table, names: list[str], options: Options) -> dict[str, Hint | None]:
+    """An option replaces the search for its kind of column."""
+    settled = [Hint.MODEL, Hint.METHOD] if options.model else []
+    settled += [Hint.FOLD, Hint.SEED, Hint.RUN] if options.fold else []
+    hints: dict[str, Hint | None] = {}
+    for name in names:
+        hint = hint_of(name)
+        first = {str(cell).lower() for cell in table.head[name][:5].to_pylist()}
+        if all(re.match(r"(fold|bootstrap|resample|repeat)[ _]?\d", cell) for cell in first):
+            hint = Hint.FOLD  # tidymodels calls its folds id and id2
+        is_plain = not pa.types.is_nested(table.head[name].type)
+        if is_plain and hint not in settled and (hint or name in table.named_columns):
+            hints[name] = hint
+    return hints
 
 
 def _find_count(table: Table, rest: list[str]) -> str | None:
@@ -52,10 +70,12 @@ def find_schema(table: Table, options: Options) -> Schema:
     if not len(table.head):
         raise InputError(f"{table.origin.name} has no rows, only column names.")
     asked = {"id": options.id, "count": options.count, "weight": options.weight, "truth": options.truth}
+    asked["cluster"] = None if str(options.cluster).lower() == "none" else options.cluster
     given = {option: table.column(name, option) for option, name in asked.items() if name}
     by, where = table.columns(options.by, "by"), _conditions(options.where, table)
-    search = Search(table, options, taken=set(given.values()))
-    reasons = dict.fromkeys([*given.values(), *search.predicted, *search.scores], "as given")
+    given_hints = _given_hints(table, options)
+    search = Search(table, options, taken={*given.values(), *given_hints})
+    reasons = dict.fromkeys([*given.values(), *given_hints, *search.predicted, *search.scores], "as given")
     truth = given.get("truth")
     if truth in (*search.predicted, *search.scores):
         raise InputError(f"Column {quote(truth)} cannot be both the truth and the prediction.")
@@ -67,10 +87,16 @@ def find_schema(table: Table, options: Options) -> Schema:
     for model in models:
         search.claim(*filter(None, [model.predicted]), *(model.scores.names if model.scores else ()))
     spare = [name for name in search.free if name in table.named_columns and name not in by]
-    id_name = given.get("id") or _find_id(table, search.free)
     count = given.get("count") or _find_count(table, spare)
     splits = tuple(filter(search.marks_splits, search.free))
-    search.claim(*filter(None, [id_name, count]), *splits)
+    search.claim(*filter(None, [count]), *splits)
+    hints = _hints(table, search.free, options) | given_hints
+    ids = [name for name in with_role(search.free, Role.ID) if hints.get(name) is Hint.CASE]
+    id_name = given.get("id") or (ids[0] if len(ids) == 1 else None)
+    cluster = given.get("cluster")
+    for name, hint in ((cluster, Hint.PERSON), (id_name, Hint.CASE)):
+        if name:
+            hints.setdefault(name, Hint.PERSON if hint_of(name) is Hint.PERSON else hint)
     for name in set(table.names).difference(search.free, reasons):
         reasons[name] = "by its name" if recognise(name).role else "by its values"
-    return Schema(truth, models, id_name, count, given.get("weight"), tuple(by), where, splits, reasons)
+    return Schema(truth, models, id_name, count, given.get("weight"), cluster, tuple(by), where, splits, hints, reasons)

@@ -7,19 +7,23 @@ import numpy as np
 import pyarrow as pa
 
 from clfreport.data import wording
-from clfreport.data.arrays import Floats
-from clfreport.data.errors import InputError
+from clfreport.data.arrays import Floats, combined
+from clfreport.data.errors import InputError, quote
 from clfreport.data.options import Options
 from clfreport.data.predictions import Remarks, Sizes, notice
 from clfreport.data.rows import ModelRows, Rows
-from clfreport.data.schema import ModelColumns, Role, Schema, ScoreColumns
+from clfreport.data.schema import Hint, ModelColumns, Role, Schema, ScoreColumns
+from clfreport.inputs.cells.columns import is_blank, plain, to_ids
 from clfreport.inputs.cells.numbers import refuse_infinite, to_numbers
 from clfreport.inputs.cells.spelling import MISSING_OR_CLASS, Matcher, fold, folded
 from clfreport.inputs.formats.counting import COUNT, SIZES, TOP, VALID, WEIGHT, Numbers, Request
 from clfreport.inputs.formats.table import Kind, Table
 from clfreport.inputs.roles.scores import are_shares, sum_to
+from clfreport.inputs.rows.ids import id_codes
 from clfreport.inputs.rows.rules import read_rows
 from clfreport.inputs.rows.source import Source
+from clfreport.inputs.rows.stacks import MOST_TASKS
+from clfreport.inputs.rows.structure import FEWEST_ID_VALUES, structured_rows
 
 MOST_CELLS = 2_000_000
 MOST_VALUES = 20_000_000
@@ -45,6 +49,9 @@ class CountedSource(Source):
 
     def column(self, name: str, kind: Kind) -> pa.ChunkedArray:
         return self._counted[self._aliases[name]]
+
+    def available(self, names: list[str]) -> list[str]:
+        return [name for name in names if name in self._aliases]
 
     def _floats(self, alias: str) -> Floats:
         return np.asarray(self._counted[alias], float)
@@ -82,7 +89,7 @@ def _numbers(table: Table, model: ModelColumns) -> list[Numbers]:
 
 
 def _request(schema: Schema, scores: list[Numbers]) -> Request:
-    keys = {f"key{at}": name for at, name in enumerate(dict.fromkeys([*schema.labels, *schema.by]))}
+    keys = {f"key{at}": name for at, name in enumerate(dict.fromkeys([*schema.labels, *schema.by, *schema.hints]))}
     numbers = {f"score{at}": source for at, source in enumerate(scores)}
     numbers |= {alias: Numbers(name) for alias, name in ((COUNT, schema.count), (WEIGHT, schema.weight)) if name}
     return Request(keys, numbers, min(MOST_CELLS, MOST_VALUES // max(1, len(scores))))
@@ -101,7 +108,7 @@ def _auc_error(rows: Rows, subject: str | None) -> float:
     return float(tied / positives.sum() / negatives.sum() / 2) if tied else 0
 
 
-def _one_model(table: Table, schema: Schema, model: ModelColumns, options: Options) -> Rows:
+def _one_model(table: Table, schema: Schema, model: ModelColumns, options: Options) -> Source:
     """With its scores in bins or, for many classes, with its top class in their place."""
     scores = model.scores
     if scores and options.positive and len(scores.tags) > 2 and scores.role is not Role.LOGIT:
@@ -110,7 +117,7 @@ def _one_model(table: Table, schema: Schema, model: ModelColumns, options: Optio
                 model = replace(model, scores=replace(scores, names=(name,), tags=(tag,)))
     schema, sources = replace(schema, models=(model,)), _numbers(table, model)
     if len(sources) > 2 or not model.scores:
-        return read_rows(CountedSource(table, schema, replace(_request(schema, []), top_of=tuple(sources))))
+        return CountedSource(table, schema, replace(_request(schema, []), top_of=tuple(sources)))
     head = table.head_scores(model.scores)
     difference = len(head) == 2 and not sum_to(head)
     on_logit = are_shares(head) and not difference
@@ -120,41 +127,91 @@ def _one_model(table: Table, schema: Schema, model: ModelColumns, options: Optio
     step, too_fine = spread / BINS_PER_DEVIATION, 0.0
     for _ in range(ATTEMPTS):
         try:
-            rows = read_rows(CountedSource(table, schema, replace(request, step=step)))
+            source = CountedSource(table, schema, replace(request, step=step))
         except _TooVaried:
             step, too_fine = step * 2, step
             continue
-        error = _auc_error(rows, options.positive or next(iter(model.scores.tags), None))
+        error = _auc_error(read_rows(source), options.positive or next(iter(model.scores.tags), None))
         if error < MAX_AUC_ERROR:
-            return rows
+            return source
         step *= 0.8 * MAX_AUC_ERROR / error
         if step <= too_fine:
             break
     raise _TooVaried
 
 
+def _exactly(table: Table, schema: Schema, options: Options) -> list[Rows]:
+    every_score = [source for model in schema.models for source in _numbers(table, model)]
+    return structured_rows(CountedSource(table, schema, _request(schema, every_score)), options)
+
+
 def _count(table: Table, schema: Schema, options: Options) -> list[Rows]:
     with suppress(_TooVaried):
-        every_score = [source for model in schema.models for source in _numbers(table, model)]
-        return [read_rows(CountedSource(table, schema, _request(schema, every_score)))]
-    first, *others = (_one_model(table, schema, model, options) for model in schema.models)
+        return _exactly(table, schema, options)
+    first, *others = (structured_rows(_one_model(table, schema, model, options), options) for model in schema.models)
     unpaired = Remarks(skipped={"Paired tests": "they need every row in memory"})
-    return [first, *(replace(rows, is_recount=True).noting(unpaired) for rows in others)]
+    return [*first, *(replace(rows, ids=None, is_recount=True).noting(unpaired) for more in others for rows in more)]
+
+
+def _is_known_to_repeat(table: Table, name: str, within: list[str], fewest: int) -> bool:
+    """Whether an id comes again with the same values of some other columns. With too many to count, the head says."""
+    keys = {f"key{position}": column for position, column in enumerate([name, *within])}
+    counted = table.count(Request(keys, {}, MOST_CELLS))
+    if counted is None:
+        rows = combined(*(id_codes(to_ids(table.head[column])) for column in keys.values()))
+        return bool(rows.max() + 1 < len(rows))
+    counted = counted.filter(~is_blank(counted["key0"]))
+    return len(counted) >= fewest and bool(np.asarray(counted["cases"]).max() > 1)
+
+
+def _repeating(table: Table, schema: Schema, names: list[str], within: list[str]) -> list[str]:
+    fewest = {name: FEWEST_ID_VALUES if schema.hints[name] is Hint.ID else 2 for name in names}
+    return [name for name in names if _is_known_to_repeat(table, name, within, fewest[name])]
+
+
+def _refuse(table: Table, clusters: list[str]) -> InputError:
+    if clusters:
+        return InputError(
+            f"Rows that share a value of {quote(clusters[0])} are not independent, and {table.origin.name} is too "
+            "large to allow for that. Evaluate a sample that keeps such rows together. If they are independent "
+            "after all, set the cluster option to none."
+        )
+    return InputError(
+        f"{table.origin.name} is too large for memory, and too varied to count in {MOST_CELLS:,} cells. "
+        "Filter it before it is evaluated rather than with the where option, or evaluate a sample."
+    )
 
 
 def condense(table: Table, schema: Schema, options: Options) -> list[Rows]:
+    """Count by as many columns as the cells allow, but never without those that are known to matter."""
+    ids = schema.hinted(Hint.CASE, Hint.ID, Hint.PERSON)
+    few = [name for name in schema.hinted(Hint.TASK, None) if len(plain(table.head[name]).unique()) <= MOST_TASKS]
+    if ids:
+        with suppress(_TooVaried):
+            return _exactly(table, _with_hints(schema, [*schema.keys, *few]), options)
+    clusters = _repeating(table, schema, ids, within=[])
+    models, seeds = schema.hinted(Hint.MODEL), schema.hinted(Hint.SEED)
+    if clusters and models + seeds:
+        unexplained = _repeating(table, schema, clusters, within=models + seeds)
+        if unexplained != clusters:
+            options = replace(options, model=options.model or tuple(models))
+        clusters = unexplained
+    if options.cluster:
+        clusters = [schema.cluster] if schema.cluster else []
+    schema = _with_hints(schema, [*schema.hinted(Hint.MODEL, Hint.FOLD, Hint.SEED), *clusters])
     remarks = Remarks()
-    if schema.id:
+    if len(clusters) < len(ids):
         remarks = Remarks(skipped={"The check for repeated ids": "the rows are counted, not held in memory"})
     with suppress(_TooVaried):
         return [rows.noting(remarks) for rows in _count(table, schema, options)]
-    if not schema.by:
-        raise InputError(
-            f"{table.origin.name} is too large for memory, and too varied to count in {MOST_CELLS:,} cells. "
-            "Filter it before it is evaluated rather than with the where option, or evaluate a sample."
-        )
-    text = (
-        f"The results are not broken down by {wording.joined(schema.by)}: with this many rows, there are too many "
-        "groups to count. Use a coarser column."
-    )
-    return [rows.noting(notice("breakdown_skipped", text)) for rows in condense(table, replace(schema, by=()), options)]
+    if schema.by:
+        columns = wording.joined(schema.by)
+        text = f"The results are not broken down by {columns}: with this many rows, there are too many groups to count."
+        remarks += notice("breakdown_skipped", f"{text} Use a coarser column.")
+        with suppress(_TooVaried):
+            return [rows.noting(remarks) for rows in _count(table, replace(schema, by=()), options)]
+    raise _refuse(table, clusters)
+
+
+def _with_hints(schema: Schema, names: list[str]) -> Schema:
+    return replace(schema, hints={name: schema.hints[name] for name in names})

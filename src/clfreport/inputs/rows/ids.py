@@ -7,17 +7,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from clfreport.data import wording
-from clfreport.data.arrays import Ints, Labels
+from clfreport.data.arrays import Ints, Labels, add_by, dot
 from clfreport.data.errors import InputError, quote
 from clfreport.data.options import Options
-from clfreport.data.predictions import Remarks, notice
-from clfreport.data.rows import Rows
-from clfreport.data.schema import Role
+from clfreport.data.schema import Hint, Role
 from clfreport.inputs.cells.columns import to_ids
+from clfreport.inputs.cells.hints import hint_of
 from clfreport.inputs.cells.names import with_role
 from clfreport.inputs.cells.spelling import MISSING, MISSING_OR_CLASS, fold
 from clfreport.inputs.formats.table import Table
 from clfreport.inputs.roles.search import two_candidates
+
+STRAY_CLASHES, STRAY_SHARE = 3, 0.1  # the share is of the clashes that unrelated truths would have
 
 
 def count_repeats(ids: pa.ChunkedArray) -> int:
@@ -55,6 +56,7 @@ def shared_id(tables: list[Table], options: Options) -> list[str] | None:
         return [table.column(options.id, "id") for table in tables]
     for role in (Role.ID, Role.MAYBE_ID):
         shared = [name for name in with_role(tables[0].names, role) if all(t.find(name) for t in tables)]
+        shared = [name for name in shared if hint_of(name) not in (Hint.MODEL, Hint.FOLD, Hint.SEED, Hint.RUN)]
         if len(shared) > 1:
             shared = [name for name in shared if not count_repeats(to_ids(tables[0].head[name]))] or shared
         if len(shared) > 1:
@@ -64,10 +66,21 @@ def shared_id(tables: list[Table], options: Options) -> list[str] | None:
     return None
 
 
-def note_repeated_ids(files: list[Rows]) -> Remarks:
-    repeats = sum(count_repeats(rows.ids) for rows in files if rows.ids is not None)
-    text = (
-        f"{wording.counted(repeats, 'row repeats', 'rows repeat')} an id. Each row counts as a case of its "
-        "own, so if these are the same cases again, the intervals are too narrow."
-    )
-    return notice("repeated_ids", text) if repeats else Remarks()
+def id_codes(ids: pa.ChunkedArray) -> Ints:
+    """A number for each id. A blank id is nobody else's."""
+    encoded = ids.combine_chunks().dictionary_encode()
+    codes = np.array(encoded.indices.fill_null(-1), np.int64)
+    codes[codes < 0] = len(encoded.dictionary) + np.arange(ids.null_count)
+    return codes
+
+
+def outcomes_differ(mine: Ints, theirs: Ints) -> bool:
+    """Whether two runs of truths are other outcomes, rather than the same ones with a few mistakes."""
+    known = (mine >= 0) & (theirs >= 0)
+    mine, theirs = mine[known], theirs[known]
+    clashes = np.count_nonzero(mine != theirs)
+    if clashes <= STRAY_CLASHES:
+        return False
+    classes = int(max(mine.max(), theirs.max())) + 1
+    by_chance = len(mine) - dot(add_by(mine, None, classes), add_by(theirs, None, classes)) / len(mine)
+    return bool(clashes >= STRAY_SHARE * by_chance)

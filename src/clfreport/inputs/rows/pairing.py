@@ -1,21 +1,30 @@
 """Line up the rows of several models' files."""
 
 from dataclasses import replace
-from itertools import combinations
 
 import numpy as np
 import pyarrow as pa
 
+from clfreport.data.arrays import Ints, combined, occurrence
 from clfreport.data.predictions import Pairing, Remarks, left_out
 from clfreport.data.rows import Rows
-from clfreport.inputs.rows.ids import check_same_truth, count_repeats, find_ids, truth_keys
+from clfreport.inputs.rows.ids import check_same_truth, count_repeats, id_codes, outcomes_differ, truth_keys
 
 PAIRED_SHARE = 0.9
 
 
 def _merge(files: list[Rows]) -> Rows:
-    models = tuple(model for rows in files for model in rows.models)
-    return replace(files[0], models=models, remarks=sum((rows.remarks for rows in files), Remarks()))
+    """The rows' structure is that of the file that shows the most of it."""
+    fullest = max(files, key=lambda rows: len(rows.structure.reasons) + len(rows.groupings))
+    return replace(
+        files[0],
+        models=tuple(model for rows in files for model in rows.models),
+        remarks=sum((rows.remarks for rows in files), Remarks()),
+        structure=fullest.structure,
+        folds=fullest.folds,
+        case_codes=fullest.case_codes,
+        groupings=fullest.groupings,
+    )
 
 
 def _same_sizes(files: list[Rows]) -> bool:
@@ -23,38 +32,52 @@ def _same_sizes(files: list[Rows]) -> bool:
     return all(np.array_equal(files[0].sizes or (), rows.sizes or ()) for rows in files)
 
 
+def _places(files: list[Rows], ids: list[pa.ChunkedArray]) -> Ints:
+    """For each case of any file, its row in each file or -1. Rows that share an id pair up in their order."""
+    if all(ids[0].equals(other) for other in ids[1:]) and not files[0].is_counted:
+        return np.tile(np.arange(len(ids[0])), (len(ids), 1))
+    ends = np.cumsum(list(map(len, ids)))[:-1]
+    codes = id_codes(pa.chunked_array([chunk for column in ids for chunk in column.chunks]))
+    cases = combined(codes, np.concatenate([occurrence(own) for own in np.split(codes, ends)]))
+    places = np.full((len(ids), cases.max() + 1), -1)
+    for place, own in zip(places, np.split(cases, ends), strict=True):
+        place[own] = np.arange(len(own))
+    return places
+
+
 def _by_id(files: list[Rows], ids: list[pa.ChunkedArray]) -> tuple[list[Rows], Pairing]:
-    truths = truth_keys(*(rows.truth for rows in files))
-    in_same_order = all(ids[0].equals(other) for other in ids[1:])
-    if in_same_order:
-        for other in truths[1:]:
-            check_same_truth(ids[0], truths[0], other, "the files")
-        return ([_merge(files)], Pairing.BY_ID) if _same_sizes(files) else (files, Pairing.OTHER_ROWS)
-    if any(map(count_repeats, ids)):
-        return files, Pairing.REPEATED_IDS
-    for earlier, later in combinations(range(len(files)), 2):
-        found = find_ids(ids[earlier], ids[later])
-        check_same_truth(ids[earlier], truths[earlier], np.where(found >= 0, truths[later][found], -1), "the files")
-    places = np.array([find_ids(ids[0], other) for other in ids])
+    places = _places(files, ids)
+    keys = truth_keys(*(rows.truth for rows in files))
+    truths = np.array([np.where(place >= 0, key[place], -1) for place, key in zip(places, keys, strict=True)])
+    first = truths[(truths >= 0).argmax(axis=0), np.arange(truths.shape[1])]
+    for column, place, truth in zip(ids, places, truths, strict=True):
+        clashes = (truth != first)[truth >= 0]
+        if clashes.any() and any(map(count_repeats, ids)):
+            return files, Pairing.UNLINKED
+        if outcomes_differ(first, truth) and not clashes.all():  # if all differ, the classes are coded differently
+            return files, Pairing.NEW_OUTCOMES
+        if clashes.any():
+            check_same_truth(column.take(place.clip(0)), first, truth, "the files")
     shared = places[:, (places >= 0).all(axis=0)]
-    lined_up = [rows.take(place) for rows, place in zip(files, shared, strict=True)]
-    if shared.shape[1] < PAIRED_SHARE * max(map(len, ids)) or not _same_sizes(lined_up):
+    if shared.shape[1] < PAIRED_SHARE * max(map(len, ids)):
         return files, Pairing.OTHER_ROWS
-    everyone = pa.chunked_array([chunk for column in ids for chunk in column.chunks]).unique()
-    lost = left_out(len(everyone) - shared.shape[1], "an id that is not in every file")
+    lined_up = [rows.take(place) for rows, place in zip(files, shared, strict=True)]
+    if not _same_sizes(lined_up):
+        return files, Pairing.OTHER_ROWS
+    lost = left_out(places.shape[1] - shared.shape[1], "an id that not every model has")
     return [_merge(lined_up).noting(lost)], Pairing.BY_ID
 
 
 def pair_files(files: list[Rows]) -> tuple[list[Rows], Pairing]:
-    """One set of rows for all the models, if their files hold the same cases."""
+    """One set of rows for all the models, if their files, or their blocks of one file, hold the same cases."""
     if len(files) == 1:
         return files, Pairing.SAME_ROWS
-    if any(rows.is_counted for rows in files):
-        return files, Pairing.COUNTED
     ids = [rows.ids for rows in files if rows.ids is not None]
     if len(ids) == len(files):
         return _by_id(files, ids)
+    if any(rows.is_counted for rows in files):
+        return files, Pairing.COUNTED
     first, *others = truth_keys(*(rows.truth for rows in files))
     if all(np.array_equal(first, other) for other in others) and _same_sizes(files):
         return [_merge(files)], Pairing.BY_POSITION
-    return files, Pairing.OTHER_ROWS
+    return files, Pairing.UNLINKED if files[-1].is_recount else Pairing.OTHER_ROWS

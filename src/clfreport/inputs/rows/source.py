@@ -9,7 +9,7 @@ from clfreport.data.arrays import Bools, Floats
 from clfreport.data.predictions import Sizes
 from clfreport.data.rows import ModelRows
 from clfreport.data.schema import ModelColumns, Schema, ScoreColumns
-from clfreport.inputs.cells.columns import is_blank, to_ids
+from clfreport.inputs.cells.columns import is_blank
 from clfreport.inputs.cells.numbers import to_numbers, to_vectors
 from clfreport.inputs.formats.table import Kind, Table
 
@@ -29,8 +29,10 @@ class Source(ABC):
     @abstractmethod
     def sizes(self) -> Sizes | None: ...
 
-    def ids(self) -> pa.ChunkedArray | None:
-        return None
+    def available(self, names: list[str]) -> list[str]:
+        """Those of the columns that `column` can give, read in one pass."""
+        self.table.fetch(dict.fromkeys(names, Kind.TEXT))
+        return names
 
     def is_empty_elsewhere(self) -> Bools | bool:
         """Whether each row is blank in the columns that have no part. Counted rows cannot show otherwise."""
@@ -40,7 +42,7 @@ class Source(ABC):
 class HeldSource(Source):
     def __init__(self, table: Table, schema: Schema) -> None:
         super().__init__(table, schema)
-        wanted = dict.fromkeys([*schema.by, *filter(None, [schema.id])], Kind.TEXT)
+        wanted = dict.fromkeys([*schema.by, *schema.keys], Kind.TEXT)
         wanted |= dict.fromkeys(schema.labels, Kind.LABEL)
         wanted |= dict.fromkeys(filter(None, [schema.count, schema.weight]), Kind.NUMBER)
         for columns in filter(None, (model.scores for model in schema.models)):
@@ -49,7 +51,7 @@ class HeldSource(Source):
         self._used = set(wanted)
 
     def column(self, name: str, kind: Kind) -> pa.ChunkedArray:
-        return self.table.take(name, kind)
+        return self.table.take(name, kind, keep=kind is Kind.TEXT and name in self.schema.hints)
 
     def _numbers(self, name: str) -> Floats:
         return to_numbers(self.column(name, Kind.NUMBER), name)
@@ -73,11 +75,7 @@ class HeldSource(Source):
         cases = np.ones(len(weight)) if cases is None else cases
         return Sizes(cases, cases * weight, cases * weight * weight)
 
-    def ids(self) -> pa.ChunkedArray | None:
-        return to_ids(self.column(self.schema.id, Kind.TEXT)) if self.schema.id else None
-
     def is_empty_elsewhere(self) -> Bools | bool:
         others = [name for name in self.table.names if name not in self._used][:5]
-        witnesses = [*others, *self.schema.by, *filter(None, [self.schema.id])]
-        self.table.fetch(dict.fromkeys(witnesses, Kind.TEXT))
-        return np.all([is_blank(self.column(name, Kind.TEXT)) for name in dict.fromkeys(witnesses)], axis=0)
+        witnesses = self.available([*others, *self.schema.by, *self.schema.keys])
+        return np.all([is_blank(self.column(name, Kind.TEXT)) for name in witnesses], axis=0)
