@@ -10,7 +10,7 @@ from samples import DATA, ROOT
 
 from clfreport.data import limits
 from clfreport.data.options import DECLARED
-from clfreport.inputs.cells.names import CONVENTIONS
+from clfreport.inputs.cells.names import WORDS
 from clfreport.stats.metrics import BINARY, MULTICLASS
 from clfreport.text import findings
 
@@ -51,7 +51,7 @@ def test_the_tables_are_complete():
     expected = {
         "options.md": [f"| `{name}` | {option.metadata['help']}" for name, option in DECLARED.items()],
         "json.md": [f"`{name}`" for name in BINARY | MULTICLASS],
-        "inputs.md": [f"`{name}`" for _, _, names in CONVENTIONS for name in names.split(", ")]
+        "inputs.md": list(WORDS.values())
         + [f"| {value:,} |" for name, value in vars(limits).items() if name.startswith("MAX_")],
         "reading.md": [*findings.MODEL_CHECKS, *re.findall(r'(?:notice|Finding)\("(\w+)"', source)],
     }

@@ -97,7 +97,13 @@ def test_confidence_at_a_threshold_other_than_a_half():
 def test_a_sorted_file_does_not_hide_its_truth():
     frame = binary(9_000).sort_values("y_true").rename(columns={"y_true": "churned"})
     frame.assign(is_mobile=np.arange(9_000) % 2).to_csv("p.csv", index=False)
-    assert_refused(["churned", "is_mobile", "truth option"], "p.csv")
+    assert values("p.csv") == approx(values(binary(9_000)))
+
+
+def test_a_rare_flag_is_the_truth_only_if_the_scores_tell_it_apart():
+    frame = binary(40_000, prevalence=0.003).drop(columns="y_pred").assign(is_staff=np.arange(40_000) % 400 == 7)
+    assert values(frame.rename(columns={"y_true": "is_fraud"})) == approx(values(frame))
+    assert_refused(["true classes"], frame.drop(columns="y_true"))
 
 
 def test_fractions_that_come_late_in_a_prediction_column():

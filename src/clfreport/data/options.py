@@ -40,14 +40,23 @@ def _texts(value: Any) -> tuple[str, ...]:
     return tuple(map(_text, value if many else [value]))
 
 
+def _float(value: Any) -> float:
+    if not isinstance(value, str):
+        return float(value)
+    from clfreport.data.numerals import to_number  # only now, since it loads Arrow
+
+    return to_number(value, "The option")
+
+
 def _number(expects: str, accepts: Callable[[float], bool]) -> Type:
-    return Type("float", expects, float, lambda value: math.isfinite(value) and accepts(value))
+    return Type("float", expects, _float, lambda value: math.isfinite(value) and accepts(value))
 
 
 TEXT = Type("str", "one name", _text)
 TEXTS = Type("str", "text or a list of texts", _texts)
 KIND = Type("str", f"one of {listed(ScoreKind)}", ScoreKind)
 POLICY = Type("str", "wrong or drop", lambda value: _text(value).lower(), ("wrong", "drop").__contains__)
+ENCODING = Type("str", "an encoding such as shift_jis", _text, lambda name: "".encode(name) is not None)
 NUMBER = _number("a number", lambda _: True)
 COST = _number("a number, 0 or more", lambda value: value >= 0)
 TARGET = _number("a share above 0 and up to 1, such as 0.9", lambda value: 0 < value <= 1)
@@ -69,6 +78,7 @@ class Options:
     threshold: float | None = _option(NUMBER, "Flag a case when its score is at least this")
     classes: tuple[str, ...] = _option(TEXTS, "The valid classes, in the order of their codes, as in cat,dog,fox")
     sheet: str | None = _option(TEXT, "Sheet of an Excel workbook; found when not given")
+    encoding: str | None = _option(ENCODING, "Encoding of a text file that is not UTF-8, UTF-16 or Windows-1252")
     truth_path: str | None = _option(TEXT, "A second file that holds the truth, joined by id")
     id: str | None = _option(TEXT, "Column that identifies a row")
     where: tuple[str, ...] = _option(TEXTS, "Keep only the rows that meet a condition on a column")
@@ -97,7 +107,7 @@ class Options:
             if value is None or (isinstance(value, str) and not value):
                 continue
             kind = DECLARED[name].metadata["type"]
-            with suppress(TypeError, ValueError):
+            with suppress(TypeError, ValueError, LookupError):
                 converted = kind.convert(value)
                 if kind.accepts(converted):
                     checked[name] = converted

@@ -1,7 +1,7 @@
 """Checked predictions: what the input layer hands on."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
@@ -149,6 +149,10 @@ class Target:
     found: list[str]  # every class in the data
     positive: str | None = None
     reason: str = ""
+
+    def renamed(self, name: Callable[[str], str]) -> "Target":
+        """The classes keep their codes."""
+        return Target(list(map(name, self.found)), self.positive and name(self.positive), self.reason)
 
     @property
     def task(self) -> str:

@@ -9,21 +9,19 @@ ORDERS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.
 
 
 class Role(Enum):
-    TRUTH = auto()
-    LABEL = auto()  # the truth, except where a tool calls its own prediction the label
-    MAYBE_TRUTH = auto()  # also a common name for a feature
-    PREDICTED = auto()  # labels, or scores if the values say so
+    """What a column's name proposes. Of several in one name, the first here wins: `pred_prob` is a probability."""
+
+    OTHER = auto()  # something about a prediction, such as whether it was right
+    RAW = auto()
+    LOGIT = auto()
+    CONFIDENCE = auto()
     PROBABILITY = auto()
     SCORE = auto()
-    MAYBE_SCORE = auto()  # also a common name for a feature
-    CONFIDENCE = auto()
-    LOGIT = auto()
-    RAW = auto()
-    CLASS_STEM = auto()  # means a probability only beside a class name
+    PREDICTED = auto()  # labels, or scores if the values say so
+    TRUTH = auto()
+    LABEL = auto()  # the truth, except where a tool calls its own prediction so
+    MAYBE_TRUTH = auto()  # also a common name for a feature
     COUNT = auto()
-    ID = auto()
-    MAYBE_ID = auto()
-    OTHER = auto()  # has two values, but is not the truth
 
 
 class Hint(Enum):
@@ -59,12 +57,19 @@ class ModelColumns:
     predicted: str | None
     scores: ScoreColumns | None
 
+    @property
+    def columns(self) -> list[str]:
+        return [*(self.scores.names if self.scores else ()), *filter(None, [self.predicted])]
+
 
 @dataclass(frozen=True)
 class Condition:
     column: str
     relation: str
     value: str
+
+
+GIVEN, NAMED, GUESSED = "as given", "by its name", "a guess from its values"
 
 
 @dataclass(frozen=True)
@@ -78,6 +83,7 @@ class Schema:
     by: tuple[str, ...]
     where: tuple[Condition, ...]
     splits: tuple[str, ...]  # columns that may mark training and test rows
+    names: str | None  # a column that has the truth again, with the classes' names in place of their codes
     hints: Mapping[str, Hint | None]  # columns that may say how rows belong together
     reasons: Mapping[str, str]  # why each column has its part
 
@@ -100,4 +106,4 @@ class Schema:
     def labels(self) -> list[str]:
         """Every column that is read as labels."""
         predicted = (model.predicted for model in self.models if model.predicted)
-        return list(dict.fromkeys([self.truth, *predicted, *self.marks]))
+        return list(dict.fromkeys([self.truth, *predicted, *self.marks, *filter(None, [self.names])]))

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from clfreport.data.errors import InputError, listed, quote, suggestion
+from clfreport.data.numerals import to_number
 from clfreport.data.schema import ORDERS
 from clfreport.inputs.cells.spelling import Matcher
 from clfreport.results.model import ModelResult
@@ -13,7 +14,7 @@ from clfreport.stats.metrics import BINARY, MULTICLASS, PER_CLASS
 
 _CONDITION = re.compile(
     r"(?P<metric>\w+?)(\[(?P<of>.+)\])?([._](?P<part>low|high))?\s*"
-    r"(?P<relation>>=|<=|>|<)\s*(?P<bound>[-+]?\d*\.?\d+)\s*(?P<percent>%?)"
+    r"(?P<relation>>=|<=|>|<)\s*(?P<bound>[-+−]?[\d.,]*\d\s*%?)"
 )
 
 
@@ -36,7 +37,7 @@ class Requirement:
         metric, known = found["metric"].lower(), BINARY | MULTICLASS
         if metric not in known:
             raise InputError(f"The require option names no known metric: {quote(metric)}.{suggestion(metric, known)}")
-        bound = float(found["bound"]) / (100 if found["percent"] else 1)
+        bound = to_number(found["bound"], f"The require option {quote(text)}")
         if known[metric].is_share and bound > 1:
             raise InputError(f"The require option {quote(text)} needs a share, such as 0.8 or 80%.")
         return cls(text, metric, found["of"], found["part"] or "value", found["relation"], bound)
@@ -85,5 +86,5 @@ def judge(rule: Requirement, model: ModelResult, with_blanks: ModelResult) -> Ou
 
 
 def parse_requirements(texts: Iterable[str]) -> list[Requirement]:
-    parts = (part.strip() for text in texts for part in re.split(r"[,;](?![^\[]*\])", text))
+    parts = (part.strip() for text in texts for part in re.split(r"[,;](?!\d|[^\[]*\])", text))
     return [Requirement.parse(part) for part in parts if part]

@@ -97,7 +97,8 @@ class Statistic(Generic[Known]):
         except Undefined as undefined:
             return Estimate(None, reason=str(undefined))
         with suppress(Undefined):
-            return self.interval(evidence, value, self.confidence(evidence))
+            _, low, high = self.interval(evidence, value, self.confidence(evidence)).parts
+            return Estimate.within(value, low, high)
         return Estimate(value)
 
     def on(self, part: Callable[[Outer], Known]) -> "Statistic[Outer]":

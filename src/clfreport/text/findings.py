@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from clfreport.data import wording
+from clfreport.data.errors import listed
+from clfreport.data.schema import GUESSED
 from clfreport.results.analysis import Analysis
 from clfreport.results.model import ModelResult, Source
 from clfreport.stats.decisions import PRECISION, RECALL
@@ -128,6 +130,15 @@ def _about_models(analysis: Analysis) -> Iterator[Finding]:
 
 
 def _about_rows(analysis: Analysis) -> Iterator[Finding]:
+    guessed = {
+        name: None for schema in analysis.predictions.schemas for name, why in schema.reasons.items() if why == GUESSED
+    }
+    for truth in dict.fromkeys(schema.truth for schema in analysis.predictions.schemas if schema.truth in guessed):
+        text = f"No column is named as the truth. {wording.named(truth)} was taken, since it fits the predictions."
+        yield Finding("guessed_columns", NOTE, text)
+    if models := [name for name in guessed if all(name != schema.truth for schema in analysis.predictions.schemas)]:
+        text = f"No column is named as a prediction. {listed(models, 6, wording.named)} fit, and were taken as models."
+        yield Finding("guessed_columns", NOTE, text)
     if finding := structure.few_clusters(analysis):
         yield finding
     if len(analysis.models) > MANY_MODELS:

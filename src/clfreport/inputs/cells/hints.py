@@ -1,10 +1,8 @@
 """What a column's name suggests about how rows belong together."""
 
-import re
-
 from clfreport.data import wording
 from clfreport.data.schema import Hint
-from clfreport.inputs.cells.names import squash
+from clfreport.inputs.cells.names import squash, words
 
 # Words that only say that a column identifies something.
 ID_WORDS = {"id", "ids", "uid", "uuid", "guid"}
@@ -33,12 +31,6 @@ KEY_WORDS = {
 INDEX_NAMES = {"index", "idx", "unnamed0", "level0", "indexlevel0", "inst", "instance"}
 
 
-def words(name: str) -> list[str]:
-    """In lower case, split at punctuation, at capitals and where digits begin."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Za-z])(?=\d)", " ", name)
-    return re.findall(r"[^\W_]+", spaced.casefold())
-
-
 def _core(name: str) -> set[str]:
     found = set(words(name)) - FILLERS
     return {word.removesuffix("id") if word.removesuffix("id") in PEOPLE.split() else word for word in found}
@@ -48,7 +40,7 @@ def hint_of(name: str) -> Hint | None:
     core, is_id = _core(name), bool(ID_WORDS.intersection(words(name)))
     if squash(name) in INDEX_NAMES:
         return Hint.INDEX
-    if is_id and not core:
+    if (is_id or squash(name) == "key") and not core:
         return Hint.CASE
     for hint, known in WHOLE_NAMES.items():
         if core <= set(known.split()) and core - TOO_COMMON_ALONE:

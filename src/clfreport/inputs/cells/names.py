@@ -1,61 +1,36 @@
-"""What column names mean. A new tool's names are one more row of the table."""
+"""What a column's name proposes. A name is read word by word, so a new tool needs only the words that are new."""
 
+import itertools
 import re
-from functools import cache, lru_cache
+from collections.abc import Container, Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 from clfreport.data.schema import Role
 
-# Case, spacing and punctuation are ignored. * stands for the name of a model or of the truth column,
-# and # for a number. Any score name may also have a class name before or after it.
-CONVENTIONS = (
-    ("generic", Role.TRUTH, "y true, y test, y val, y actual, true, true y, true label, true labels"),
-    ("generic", Role.TRUTH, "true class, true value, truth, ground truth, ground truth label, gt, gt label"),
-    ("generic", Role.TRUTH, "actual, actuals, actual label, actual class, actual value, observed"),
-    ("generic", Role.TRUTH, "gold, gold label, target, targets, reference, expected"),
-    ("generic", Role.LABEL, "label, labels"),
-    ("generic", Role.MAYBE_TRUTH, "y, class, outcome, response, actual *, true *, * true, * actual"),
-    ("generic", Role.PREDICTED, "y pred, y preds, y predicted, y hat, y pred class, y pred label"),
-    ("generic", Role.PREDICTED, "pred, preds, predicted, prediction, predictions, pred label, pred class"),
-    ("generic", Role.PREDICTED, "predicted label, predicted labels, predicted class, predicted value"),
-    ("generic", Role.PREDICTED, "y pred *, pred *, predicted *, prediction *, * pred, * prediction"),
-    ("generic", Role.PROBABILITY, "p, prob, probs, proba, probas, probability, probabilities, p hat"),
-    ("generic", Role.PROBABILITY, "y prob, y probs, y proba, y pred prob, y pred proba, predict proba"),
-    ("generic", Role.PROBABILITY, "pred prob, pred proba, pred probability, predicted prob, predicted proba"),
-    ("generic", Role.PROBABILITY, "predicted probability, prediction probability, softmax, p #"),
-    ("generic", Role.PROBABILITY, "prob *, probs *, proba *, probability *, y prob *, y proba *"),
-    ("generic", Role.PROBABILITY, "pred prob *, pred proba *, * prob, * proba, * probability"),
-    ("generic", Role.PROBABILITY, "prob class, proba class, probability class, prob class #, proba class #"),
-    ("generic", Role.SCORE, "score, scores, y score, y scores, pred score, predicted score, model score"),
-    ("generic", Role.SCORE, "model output, score *, y score *"),
-    ("generic", Role.MAYBE_SCORE, "* score"),
-    ("generic", Role.CONFIDENCE, "confidence, conf, confidence score, max prob, max probability"),
-    ("generic", Role.LOGIT, "logit, logits, log odds, log prob, log probs, logit *, logits *, * logit"),
-    ("generic", Role.RAW, "raw score, margin"),
-    ("generic", Role.CLASS_STEM, "class, x"),
-    ("generic", Role.COUNT, "count, counts, n, freq, frequency, cases, total, size, cnt, num, support"),
-    ("generic", Role.COUNT, "n rows, n cases, n samples, num rows, num cases, num samples, row count"),
-    ("generic", Role.OTHER, "correct, is correct, error, is error, wrong, match, misclassified"),
-    ("generic", Role.ID, "id, row id, sample id, uid, uuid"),
-    ("generic", Role.MAYBE_ID, "* id, id *, key, instance"),
-    ("scikit-learn", Role.RAW, "decision function, decision score"),
-    ("PyCaret", Role.PREDICTED, "prediction label"),
-    ("PyCaret", Role.CONFIDENCE, "prediction score"),
-    ("H2O", Role.PREDICTED, "predict, * predicted, * predicted th #"),
-    ("Spark", Role.RAW, "raw prediction"),
-    ("caret", Role.TRUTH, "obs"),
-    ("tidymodels", Role.PREDICTED, ".pred_class"),
-    ("Azure ML", Role.PREDICTED, "scored labels, scored label"),
-    ("Azure ML", Role.PROBABILITY, "scored probabilities, scored probabilities for class"),
-    ("ML.NET", Role.PREDICTED, "PredictedLabel, assigned"),
-    ("KNIME", Role.CLASS_STEM, "p *"),
-    ("RapidMiner", Role.CONFIDENCE, "confidence *"),
-    ("BigML", Role.CONFIDENCE, "* confidence"),
-    ("Ludwig", Role.PREDICTED, "* predictions"),
-    ("Ludwig", Role.PROBABILITY, "* probabilities"),
-    ("Hugging Face", Role.LABEL, "label ids"),
+# Longer phrases are matched first.
+WORDS = {
+    Role.OTHER: "correct, error, wrong, match, misclassified, loss, accuracy, threshold, rank, time, std, entropy, "
+    "reason, explanation, p value, true class prob, true label prob, prob true class, prob true label",
+    Role.RAW: "margin, raw score, raw prediction, decision function, decision score, decision value",
+    Role.LOGIT: "logit, log odds, log prob, logprob",
+    Role.CONFIDENCE: "confidence, conf, max prob, max probability, prediction score",
+    Role.PROBABILITY: "p, prob, proba, probability, probabilities, softmax, posterior, phat, yprob",
+    Role.SCORE: "score, model output, yscore",
+    Role.PREDICTED: "pred, predict, predicted, prediction, hat, yhat, ypred, scored, assigned, oof, model answer",
+    Role.TRUTH: "true, truth, actual, gold, gt, groundtruth, observed, obs, target, reference, expected, ytrue, "
+    "y test, y val, correct label, correct answer, correct class, real label, real class, human label",
+    Role.LABEL: "label, response",
+    Role.MAYBE_TRUTH: "y, class, outcome, category, answer",
+    Role.COUNT: "count, n, freq, frequency, cases, total, size, cnt, num, support",
+}
+# These add nothing to a name. `model` and `name` do only beside other words.
+PADDING_WORDS = {"ground", "value", "for", "is", "of", "id", "idx", "index", "indexed", "encoded", "rows", "samples"}
+VAGUE_WORDS = {"model", "name", "test", "val", "cv", "final", "code", "row"}
+MODEL_WORDS = re.compile(
+    r"(xgb(oost)?|l(ight)?gbm?|catboost|gbm|rf|forest|tree|svm|svc|knn|lda|mlp|cnn|lstm|logreg|logistic|bayes|ensemble"
+    r"|\w*bert\w*|\w*(res|dense|efficient|xl|mobile)net|gpt|llama|claude|gemini|mistral|qwen|fasttext|model|baseline)"
 )
-
 SPLITS = {
     "train": "train training insample",
     "validation": "val valid validate validation dev",
@@ -64,68 +39,75 @@ SPLITS = {
 SPLIT_FLAGS = {"istrain", "istraining", "istest"}
 PLACEHOLDER_CLASSES = {"<unk>"}  # Ludwig scores a class that stands for unseen labels
 
-_GAP = r"(?:[\W_]+|(?-i:(?<=[a-z])(?=[A-Z])))"
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_]+")
+_ROLES = {tuple(phrase.split()): role for role, phrases in WORDS.items() for phrase in phrases.split(", ")}
+_KNOWN = {word for phrase in _ROLES for word in phrase} | PADDING_WORDS
 
 
 class Meaning(NamedTuple):
     role: Role | None
-    tag: str = ""
-    form: str = ""  # the convention that matched
+    tag: str = ""  # the rest of the name: a model, a class, a target, or a sign that the column is something else
+    leads: bool = False  # the role comes before the tag, as in prob_new but not rain_probability
 
 
 def squash(name: str) -> str:
     return re.sub(r"[\W_]+", "", name.casefold())
 
 
-def _pattern(form: str) -> re.Pattern[str]:
-    body = form.replace("* ", "<").replace(" *", ">").replace(" ", r"[\W_]*")
-    body = body.translate(
-        {
-            ord("<"): f"(?P<tag>.+?){_GAP}",
-            ord(">"): f"{_GAP}(?P<tag>.+?)",
-            ord("#"): r"\d[\d.]*" if "*" in form else r"(?P<tag>\d+)",
-        }
-    )
-    return re.compile(rf"[\W_]*{body}[\s)\]\"']*", re.IGNORECASE)
-
-
-@cache
-def _index() -> tuple[dict[str, Role], list[tuple[re.Pattern[str], Role, str]]]:
-    forms = [(form, role) for _, role, names in CONVENTIONS for form in names.split(", ")]
-    exact: dict[str, Role] = {}
-    patterns = []
-    for form, role in sorted(forms, key=lambda item: (-len(squash(item[0])), "*" in item[0])):
-        if "*" in form or "#" in form:
-            patterns.append((_pattern(form), role, form))
-        else:
-            exact.setdefault(squash(form), role)
-    # What a column holds is said last: pred_prob_a is a probability, and prediction_id an id.
-    patterns.sort(key=lambda item: item[1] is Role.PREDICTED)
-    return exact, patterns
-
-
-@lru_cache(maxsize=1 << 16)
-def recognise(name: str) -> Meaning:
-    exact, patterns = _index()
-    ends_in_a_tag = re.search(r"(?i)[\W_][as]$", name)  # prob_a is not proba, nor pred_s preds
-    if not ends_in_a_tag and squash(name) in exact:
-        return Meaning(exact[squash(name)])
-    for pattern, role, form in patterns if len(name) < 200 else ():
-        if match := pattern.fullmatch(name):
-            return Meaning(role, match["tag"], form)
-    return Meaning(None)
-
-
-def with_role(names: list[str], *roles: Role | None) -> list[str]:
-    return [name for name in names if recognise(name).role in roles]
-
-
-def is_class_stem(name: str) -> bool:
-    stems = (names.split(", ") for _, role, names in CONVENTIONS if role is Role.CLASS_STEM)
-    return recognise(name).role is Role.CLASS_STEM or any(squash(name) in names for names in stems)
-
-
 def split_of(value: str) -> str | None:
     """Which of train, validation and test a cell names, if any."""
     word = re.sub(r"(set|data|split|fold)?\d*$", "", squash(value))
     return next((split for split, words in SPLITS.items() if word in words.split()), None)
+
+
+def words(name: str) -> list[str]:
+    """In lower case, split at punctuation, at capitals and around digits."""
+    return [word.casefold() for word in _WORD.findall(name)]
+
+
+def _singular(word: str) -> str:
+    return word[:-1] if word not in _KNOWN and len(word) > 2 and word.endswith("s") and word[:-1] in _KNOWN else word
+
+
+def _roles_of(spelled: list[str]) -> list[Role | None]:
+    roles: list[Role | None] = [None] * len(spelled)
+    for length in (3, 2, 1):
+        for start in range(len(spelled) - length + 1):
+            phrase = tuple(spelled[start : start + length])
+            if phrase in _ROLES and not any(roles[start : start + length]):
+                roles[start : start + length] = [_ROLES[phrase]] * length
+    return roles
+
+
+@lru_cache(maxsize=1 << 16)
+def recognise(name: str) -> Meaning:
+    name = re.sub(r"\(th=[\d.]+\)$", "", name[:200])  # H2O adds its threshold
+    found = list(_WORD.finditer(name))
+    spelled = [_singular(match[0].casefold()) for match in found]
+    roles = _roles_of(spelled)
+    role = next((role for role in Role if role in roles), None)
+    if role is None:
+        return Meaning(None, name)
+    if role is Role.PREDICTED and Role.TRUTH in roles and "oof" in spelled:
+        role = Role.TRUTH  # oof_true is the truth of out-of-fold rows
+    is_rest = [own is None or (own is Role.COUNT and role is not Role.COUNT) for own in roles]
+    rest = [at for at, word in enumerate(spelled) if is_rest[at] and word not in PADDING_WORDS]
+    if all(spelled[at] in VAGUE_WORDS for at in rest):
+        return Meaning(role)
+    runs = itertools.groupby(range(rest[0], rest[-1] + 1), key=is_rest.__getitem__)
+    pieces = [list(run) for is_tag, run in runs if is_tag]
+    tag = " ".join(name[found[run[0]].start() : found[run[-1]].end()] for run in pieces)
+    return Meaning(role, tag, roles.index(role) < rest[0])
+
+
+def with_role(names: Iterable[str], *roles: Role | None) -> list[str]:
+    return [name for name in names if recognise(name).role in roles]
+
+
+def names_a_model(name: str) -> bool:
+    return any(map(MODEL_WORDS.fullmatch, [squash(name), *words(name)]))
+
+
+def unrepeated(name: str, names: Container[str]) -> str:
+    """A name that a table has twice gets .1 added, by us and by pandas."""
+    return name[:-2] if name.endswith(".1") and name[:-2] in names else name

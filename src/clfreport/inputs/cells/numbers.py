@@ -1,7 +1,5 @@
 """Arrow columns to numbers, and to lists of numbers."""
 
-from contextlib import suppress
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -9,46 +7,8 @@ import pyarrow.compute as pc
 from clfreport.data import parallel
 from clfreport.data.arrays import Floats
 from clfreport.data.errors import InputError, quote
+from clfreport.data.numerals import any_match, parse_numbers
 from clfreport.inputs.cells.columns import is_text, plain, to_labels
-from clfreport.inputs.cells.spelling import MISSING, MISSING_OR_CLASS
-
-
-def _any_match(text: pa.ChunkedArray, pattern: str) -> bool:
-    return bool(pc.any(pc.match_substring_regex(text, pattern)).as_py())
-
-
-def _with_decimal_points(text: pa.ChunkedArray, name: str) -> pa.ChunkedArray:
-    if _any_match(text, r"\d,\d{3}[.,]"):
-        return pc.replace_substring_regex(text, r",(\d{3})", r"\1")
-    if _any_match(text, r"\d\.\d{3}[.,]"):
-        text = pc.replace_substring_regex(text, r"\.(\d{3})", r"\1")
-        return pc.replace_substring(text, ",", ".")
-    with_comma = text.filter(pc.match_substring(text, ","))
-    if len(with_comma) and pc.all(pc.match_substring_regex(with_comma, r"^-?[1-9]\d{0,2},\d{3}$")).as_py():
-        raise InputError(
-            f"Column {quote(name)} holds {quote(with_comma[0])}, where the comma could mark decimals or "
-            "thousands. Save the numbers with a decimal point and no thousands mark."
-        )
-    return pc.replace_substring(text, ",", ".")
-
-
-def _parse_numbers(column: pa.ChunkedArray, name: str) -> pa.ChunkedArray:
-    with suppress(pa.ArrowInvalid):
-        return column.cast(pa.float64())
-    text = pc.utf8_lower(pc.utf8_trim_whitespace(column))
-    text = pc.if_else(pc.is_in(text, pa.array(MISSING + MISSING_OR_CLASS)), None, text)
-    if _any_match(text, r"[^!-~]"):
-        text = pc.replace_substring(pc.utf8_normalize(text, "NFKC"), "−", "-")
-        text = pc.replace_substring_regex(text, r" (\d{3}|%)", r"\1")
-    text = pc.replace_substring(_with_decimal_points(text, name), "%", "e-2")
-    try:
-        return text.cast(pa.float64())
-    except pa.ArrowInvalid:
-        number = pc.match_substring_regex(text, r"^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf(inity)?)$")
-        raise InputError(
-            f"Column {quote(name)} should hold numbers, but has {quote(column[pc.index(number, False).as_py()])}. "
-            "Correct or empty that cell, or name another column."
-        ) from None
 
 
 def _joined(chunks: list[Floats]) -> Floats:
@@ -69,7 +29,7 @@ def to_numbers(column: pa.ChunkedArray, name: str) -> Floats:
     """Missing cells become NaN."""
     column = plain(column)
     if is_text(column):
-        column = _parse_numbers(column, name)
+        column = parse_numbers(column, f"Column {quote(name)}")
     elif pa.types.is_temporal(column.type) or pa.types.is_nested(column.type):
         raise InputError(f"Column {quote(name)} should hold numbers, but holds {column.type}.")
     chunks = [part.to_numpy(zero_copy_only=False) for part in column.cast(pa.float64(), safe=False).chunks]
@@ -92,7 +52,7 @@ def is_spark_vector(kind: pa.DataType) -> bool:
 def is_vector(column: pa.ChunkedArray) -> bool:
     column = plain(column)
     if is_text(column):
-        return _any_match(column, r"\[\s*([-+.\d]|np\.)")
+        return any_match(column, r"\[\s*([-+.\d]|np\.)")
     return bool(pa.types.is_nested(column.type))
 
 

@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterable
 from decimal import Decimal
 from functools import lru_cache
 
-MISSING = ("", "nan", "null", "<na>", "#n/a", "\\n", "#div/0!", "#value!", "#num!", "#ref!")
-MISSING_OR_CLASS = ("na", "n/a", "none", "?", "-", ".")
+from clfreport.data.numerals import MISSING, MISSING_OR_CLASS
+
 ISO_DATE = re.compile(r"\d{4}-\d\d(-\d\d)?")
 BOOLEANS = {"true": "1", "false": "0"}
 # The second of each pair is the positive class. true and false are read as 1 and 0.

@@ -10,7 +10,9 @@ import pyarrow as pa
 from clfreport.data.errors import InputError
 from clfreport.data.options import Options
 from clfreport.data.predictions import Origin
-from clfreport.inputs.formats.memory import from_object
+from clfreport.inputs.formats.folder import FolderTable, find_parts
+from clfreport.inputs.formats.memory import ArrowTable, from_object
+from clfreport.inputs.formats.numpy_files import is_archive_of_arrays, read_numpy
 from clfreport.inputs.formats.table import Table
 
 # JSON's own start, or a stray line and then a record, so that the error names that line.
@@ -32,17 +34,23 @@ def open_table(source: Any, options: Options, name: str = "the data") -> Table:
 
 def _open_file(origin: Origin, options: Options) -> Table:
     """The first bytes give the format, since extensions are often wrong. Readers load only when needed."""
-    assert origin.path
-    if not origin.path.is_dir() and not origin.path.is_file():
+    path = origin.path
+    assert path
+    if path.is_dir():
+        return FolderTable(origin, [_open_file(Origin(part.name, part), options) for part in find_parts(path)])
+    if not path.is_file():
         raise InputError(f"{origin.name} is a pipe or a device. Save the predictions as a file first.")
-    magic = b"PAR1"
-    if origin.path.is_file():
-        with pa.OSFile(str(origin.path)) as file:
-            magic = file.read(6)
+    with pa.OSFile(str(path)) as file:
+        magic = file.read(6)
     if magic.startswith((b"PAR1", b"ARROW1")):
         from clfreport.inputs.formats.columnar import ColumnarTable
 
         return ColumnarTable(origin, "parquet" if magic.startswith(b"PAR1") else "ipc")
+    if magic.startswith(b"\xff\xff\xff\xff"):
+        with pa.OSFile(str(path)) as file:
+            return ArrowTable(origin, pa.ipc.open_stream(file).read_all())
+    if magic == b"\x93NUMPY" or (magic.startswith(b"PK") and is_archive_of_arrays(path)):
+        return read_numpy(origin)
     if magic.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         from clfreport.inputs.formats.excel import read_workbook
 
@@ -51,5 +59,5 @@ def _open_file(origin: Origin, options: Options) -> Table:
     from clfreport.inputs.formats.jsonfile import open_json
     from clfreport.inputs.formats.text import TextFile
 
-    text = TextFile(origin, magic)
+    text = TextFile(origin, magic, options.encoding)
     return open_json(text) if JSON_START.match(text.start) else DelimitedTable(text, options)

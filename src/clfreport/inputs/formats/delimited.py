@@ -7,7 +7,9 @@ import re
 from collections import Counter, deque
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
+from functools import cache
 from itertools import chain, islice
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -18,56 +20,48 @@ from clfreport.data.errors import InputError, quote
 from clfreport.data.limits import MAX_ROW_BYTES
 from clfreport.data.options import Options
 from clfreport.data.wording import unique_names
-from clfreport.inputs.formats.header import SEARCHED_ROWS, find_header
+from clfreport.inputs.formats.dialect import find_dialect, find_quoting, find_thousands, without_thousands
+from clfreport.inputs.formats.header import SEARCHED_ROWS
 from clfreport.inputs.formats.table import HEAD_ROWS, Kind, Table, Wanted, check_columns
 from clfreport.inputs.formats.text import TextFile
 
-SEPARATORS = "\t;|, "  # a header that holds several is split on the first
 TYPES = {Kind.LABEL: pa.dictionary(pa.int32(), pa.string()), Kind.NUMBER: pa.float64(), Kind.TEXT: pa.string()}
-
-
-def _sniff(header: str) -> type[csv.Dialect]:
-    sniffer = csv.Sniffer()
-    sniffer.preferred = list(SEPARATORS)
-    return sniffer.sniff(header, SEPARATORS)
-
-
-def _loose_cells(line: str) -> list[str]:
-    """Split without knowing the dialect: enough to tell a header from a title."""
-    cells = re.split(r"[\t;|,]", line)
-    if len(cells) == 1:
-        cells = re.findall(r'"[^"]*"', line) or (line.split() if re.fullmatch(r"[\w. ]+", line) else cells)
-    return [cell.strip('" ') for cell in cells]
 
 
 class DelimitedTable(Table):
     def __init__(self, file: TextFile, options: Options) -> None:
         self._file, self.origin = file, file.origin
+        self._quoting: dict[str, Any] = {}
+        self._settle_quotes = cache(self._look_at_quotes)
         lines = re.split(r"\r\n|\r|\n", file.start)
         if not file.start.strip():
             raise InputError(f"{self.origin.name} has no rows: the file is empty.")
         if not file.is_whole and len(lines) == 1:
             raise self._too_long()
-        top = find_header([_loose_cells(line) for line in lines[:SEARCHED_ROWS]], options)
-        if not any(_loose_cells(lines[top])):
+        self._separator, self._spaced, top = find_dialect(lines, options)
+        names = self._cells(lines[top].removeprefix("# "))[0] if lines[top].strip() else []  # as NumPy writes it
+        if not "".join(names).strip():
             raise InputError(f"Found no column names in the first {SEARCHED_ROWS} lines of {self.origin.name}.")
-        check_columns(len(_loose_cells(lines[top])))
-        try:
-            dialect = _sniff(lines[top][:4000])
-            self._separator, self._spaced = dialect.delimiter, dialect.skipinitialspace
-        except csv.Error:
-            self._separator, self._spaced = ",", False
+        check_columns(len(names))
         self._skipped = top + 1
         rest = [line + "\n" for line in lines[top + 1 :]]
+        self._quoting = find_quoting(rest, self._separator, len(names))
         end = HEAD_ROWS if len(rest) > HEAD_ROWS or not file.is_whole else len(rest)
         body = "".join(rest[: self._whole_rows(rest[:end]) or end]) + "\n"
-        self._header = unique_names(self._fit_header(self._cells(lines[top])[0], body))
+        self._header = unique_names(self._fit_header(names, body))
         self._has_line_breaks = any(line.count('"') % 2 for line in lines)
         head = pa.concat_tables(self._tolerantly(io.BytesIO(body.encode()), self._header, "utf-8", skip=0))
-        super().__init__(file.origin, head, file.line_count)
+        self._thousands = find_thousands(head) if self._separator == ";" else {}
+        super().__init__(
+            file.origin, without_thousands(head, [n for n, sure in self._thousands.items() if sure]), file.line_count
+        )
 
     def _reader(self, lines: Iterable[str]) -> "_csv.Reader":
-        return csv.reader(lines, delimiter=self._separator, skipinitialspace=self._spaced)
+        quoting: Any = csv.QUOTE_MINIMAL if self._quoting.get("quote_char", True) else csv.QUOTE_NONE
+        escape = self._quoting.get("escape_char")
+        return csv.reader(
+            lines, delimiter=self._separator, skipinitialspace=self._spaced, quoting=quoting, escapechar=escape
+        )
 
     def _whole_rows(self, lines: Iterable[str]) -> int:
         """How many of the lines come before a quote that they do not close."""
@@ -80,14 +74,29 @@ class DelimitedTable(Table):
             return last
         return before_last
 
-    def _check_quotes(self) -> None:
+    def _look_at_quotes(self) -> None:
         """Arrow takes all that follows an unclosed quote as one cell, and the rows in it would be lost."""
-        if self._file.count(b'"') % 2:
+        quotes, escaped = self._file.count(b'"', b'\\"')
+        if escaped or (quotes and self._separator == "\t"):
+            with self._file.lines() as lines:
+                self._quoting = find_quoting(islice(lines, self._skipped, None), self._separator, len(self._header))
+        if quotes % 2:
             with self._file.lines() as lines:
                 whole = self._whole_rows(lines)
             with self._file.lines() as lines:
                 if next(islice(lines, whole, None), None):
                     raise InputError(f"Line {whole + 1} of {self.origin.name} opens a quote that is never closed.")
+
+    def _checked(self, table: pa.Table, wanted: Wanted, encoding: str) -> pa.Table:
+        for name, kind in wanted.items():
+            if kind is Kind.LABEL:
+                self._file.check_legible(table[name], encoding)
+            if self._thousands.get(name) is False and kind is not Kind.TEXT:
+                raise InputError(
+                    f"Column {quote(name)} holds {quote(self.head[name][0])}, where the point could mark decimals or "
+                    "thousands. Save the numbers with no thousands mark, or as whole numbers."
+                )
+        return without_thousands(table, [name for name in wanted if self._thousands.get(name)])
 
     def _cells(self, text: str, most: int = 1) -> list[list[str]]:
         reader = self._reader(io.StringIO(text))
@@ -116,7 +125,7 @@ class DelimitedTable(Table):
                 block_size=MAX_ROW_BYTES if is_tolerant or len(self._header) > 100 else 1 << 21,
                 use_threads=not is_tolerant,  # only one thread can number the rows that it sets aside
             ),
-            "parse_options": arrow_csv.ParseOptions(delimiter=self._separator, **parse),
+            "parse_options": arrow_csv.ParseOptions(delimiter=self._separator, **self._quoting, **parse),
             "convert_options": arrow_csv.ConvertOptions(column_types=types, include_columns=list(types)),
         }
 
@@ -143,7 +152,7 @@ class DelimitedTable(Table):
                     order = np.insert(np.arange(len(table)), places, len(table) + np.arange(len(mended)))
                     table = pa.concat_tables([table, pa.Table.from_pylist(mended, table.schema)]).take(order)
                 next_row += len(table)
-                if self._spaced:
+                if self._spaced or "quote_char" in self._quoting:
                     table = pa.table([pc.utf8_trim(column, ' "') for column in table.columns], table.column_names)
                 yield table
         except pa.ArrowInvalid as error:
@@ -171,19 +180,21 @@ class DelimitedTable(Table):
         return cells[:width] + [""] * (width - len(cells))
 
     def _read(self, wanted: Wanted) -> pa.Table:
-        if wanted.get(self._header[-1]) is not Kind.NUMBER or self._has_line_breaks:  # a number holds no open quote
-            self._check_quotes()
-        types = {name: TYPES[kind] for name, kind in wanted.items()}
+        is_plain = self._separator != "\t" and not self._has_line_breaks and not self._quoting
+        if not is_plain or wanted.get(self._header[-1]) is not Kind.NUMBER:  # a last number shows that no quote is open
+            self._settle_quotes()
+        types = {name: TYPES[Kind.TEXT if name in self._thousands else kind] for name, kind in wanted.items()}
         settings = self._settings(types, self._file.encoding, self._skipped, newlines_in_values=self._has_line_breaks)
-        if not self._spaced:
+        if not self._spaced and "quote_char" not in self._quoting:
             with suppress(pa.ArrowInvalid, UnicodeError), self._file.open() as stream:
-                return arrow_csv.read_csv(stream, **settings)
+                return self._checked(arrow_csv.read_csv(stream, **settings), wanted, self._file.encoding)
         return pa.concat_tables(self._batches_in(self._file.read().encoding, wanted))  # the first accent may come late
 
     def _batches(self, wanted: Wanted, rows: int) -> Iterator[pa.Table]:
         return self._batches_in(self._file.encoding, wanted)
 
     def _batches_in(self, encoding: str, wanted: Wanted) -> Iterator[pa.Table]:
-        self._check_quotes()
+        self._settle_quotes()
         with self._file.open() as stream:
-            yield from self._tolerantly(stream, wanted, encoding, self._skipped)
+            for table in self._tolerantly(stream, wanted, encoding, self._skipped):
+                yield self._checked(table, wanted, encoding)

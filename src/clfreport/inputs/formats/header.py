@@ -1,5 +1,6 @@
 """Find the header among title rows."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from clfreport.data.options import Options
@@ -8,26 +9,28 @@ from clfreport.inputs.cells.names import recognise, squash
 from clfreport.inputs.cells.spelling import is_number
 
 SEARCHED_ROWS = 40
-_WEAK = {None, Role.COUNT, Role.CLASS_STEM}
+
+
+def _roles(row: Sequence[str], options: Options) -> set[Role | str]:
+    """The parts that a row's cells would play as column names. A sentence or a number is no name."""
+    given = {squash(name) for name in (options.truth or "", *options.predicted, *options.score)} - {""}
+    cells = {cell.strip() for cell in (*row[:200], *row[-200:]) if len(cell.split()) <= 5 and not is_number(cell)}
+    roles = {cell if squash(cell) in given else recognise(cell).role for cell in cells}
+    return {role for role in roles if role and role not in (Role.COUNT, Role.OTHER)}
 
 
 def known_names(row: Sequence[str], options: Options) -> int:
-    """How many of a row's cells read as column names that we know or were given."""
-    given = {squash(name) for name in (options.truth or "", *options.predicted, *options.score)} - {""}
-    words = {cell.strip() for cell in (*row[:200], *row[-200:]) if not is_number(cell)}
-    return sum(squash(word) in given or recognise(word).role not in _WEAK for word in words)
+    return len(_roles(row, options))
 
 
 def find_header(rows: Sequence[Sequence[str]], options: Options) -> int:
-    """The row with the most known names, the fuller one on a tie, and then the first.
-
-    The search ends at the data, so a cell there that reads like a name cannot cost the rows above it.
-    """
-    ranks = []
-    for row in rows[:SEARCHED_ROWS]:
-        filled = sum(bool(cell.strip()) for cell in row)
-        known = known_names(row, options)
-        ranks.append((filled > 1, known, filled))
-        if known > 1:
+    """The first row with two kinds of known name; or else the first that is as full as the data, best with one."""
+    filled = [sum(bool(cell.strip()) for cell in row) for row in rows[:SEARCHED_ROWS]]
+    typical = Counter(filter(None, filled)).most_common(1)[0][0] if any(filled) else 0
+    full = [at for at, cells in enumerate(filled) if cells >= typical - (len(rows[at]) > cells > 1)]
+    for at, row in enumerate(rows[:SEARCHED_ROWS]):
+        if known_names(row, options) > 1:
+            return at
+        if at in full[1:] and any(map(is_number, row)):  # the data has begun
             break
-    return ranks.index(max(ranks))
+    return next((at for at in full[:2] if known_names(rows[at], options)), full[0])

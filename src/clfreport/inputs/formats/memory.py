@@ -28,8 +28,16 @@ def to_arrow(values: Any) -> pa.Array | pa.ChunkedArray:
             return pa.array(values)
     try:
         return pa.array(values, from_pandas=True)
-    except (pa.ArrowException, OverflowError, TypeError):
-        return pa.array([None if value is None else str(value) for value in values], pa.string())
+    except (pa.ArrowException, OverflowError, TypeError, UnicodeError):
+        texts = [None if value is None else str(value).encode(errors="replace") for value in values]
+        return pa.array(texts, pa.binary()).cast(pa.string())
+
+
+def _as_text(cells: pa.Array) -> pa.Array:
+    if isinstance(cells, pa.DictionaryArray):
+        return _as_text(cells.dictionary).take(cells.indices)
+    values = pa.chunked_array([cells]).to_pandas()
+    return pa.array(values.astype(str).to_numpy(object), pa.string(), mask=values.isna().to_numpy())
 
 
 def flatten(table: pa.Table) -> pa.Table:
@@ -40,6 +48,9 @@ def flatten(table: pa.Table) -> pa.Table:
             inner = flatten(pa.table([column], [name]).flatten())
             names += inner.column_names
             columns += inner.columns
+        elif isinstance(getattr(column.type, "value_type", column.type), pa.ExtensionType):  # intervals and periods
+            names.append(name)
+            columns.append(_as_text(column.combine_chunks()))
         else:
             names.append(name)
             columns.append(column)

@@ -12,10 +12,11 @@ from pyspark.sql import functions as sql
 from pyspark.sql.types import FloatType, StringType
 
 from clfreport.data.errors import InputError
+from clfreport.data.numerals import MISSING, MISSING_OR_CLASS
 from clfreport.data.predictions import Origin
 from clfreport.data.wording import unique_names
 from clfreport.inputs.cells.columns import to_labels
-from clfreport.inputs.cells.spelling import MISSING, MISSING_OR_CLASS, folded
+from clfreport.inputs.cells.spelling import folded
 from clfreport.inputs.formats.counting import TOP, Request, collect
 from clfreport.inputs.formats.table import Table, Wanted
 

@@ -1,5 +1,6 @@
 """What the rest of the input layer sees of any source of rows."""
 
+import copy
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from enum import Enum, auto
@@ -13,12 +14,13 @@ from tqdm import tqdm
 from clfreport.data.arrays import Floats
 from clfreport.data.errors import InputError, listed, quote, suggestion
 from clfreport.data.limits import MAX_COLUMNS, check_limit
+from clfreport.data.numerals import MISSING
 from clfreport.data.predictions import Origin
 from clfreport.data.schema import ScoreColumns
 from clfreport.inputs.cells.columns import to_labels
 from clfreport.inputs.cells.names import squash
 from clfreport.inputs.cells.numbers import to_numbers, to_vectors
-from clfreport.inputs.cells.spelling import folded
+from clfreport.inputs.cells.spelling import fold, folded
 
 if TYPE_CHECKING:
     from clfreport.inputs.formats.counting import Request
@@ -51,7 +53,8 @@ class Table(ABC):
         self.names: list[str] = head.column_names
         self.named_columns = {name for name in self.names if not name.startswith(("Unnamed: ", "__index_level_"))}
         self._columns: dict[tuple[str, Kind], pa.ChunkedArray] = {}
-        self.head_labels: Callable[[str], set[str]] = cache(self._head_labels)
+        self.head_labels: Callable[[str], set[str]] = cache(lambda name: set(self.head_cells(name)) - {""})
+        self.head_cells: Callable[[str], np.ndarray] = cache(self._head_cells)
         self.head_numbers: Callable[[str], Floats | None] = cache(self._head_numbers)
 
     @abstractmethod
@@ -103,9 +106,22 @@ class Table(ABC):
                 found[name] |= folded(to_labels(batch[name], name).present())
         return found
 
-    def _head_labels(self, name: str) -> set[str]:
-        column = self.head[name]
-        return set() if pa.types.is_nested(column.type) else folded(to_labels(column, name).present())
+    def balanced(self, name: str, others: Iterable[str]) -> "Table":
+        """With a head that shows a column's rarer labels, which the first rows of a sorted file may not."""
+        whole = self._read(dict.fromkeys([name, *others], Kind.TEXT))
+        codes = to_labels(whole[name], name).codes
+        is_common = codes == np.bincount(codes).argmax()
+        rows = np.concatenate([np.flatnonzero(side)[: HEAD_ROWS // 2] for side in (is_common, ~is_common)])
+        other = copy.copy(self)
+        Table.__init__(other, self.origin, whole.take(rows), self.rows)
+        return other
+
+    def _head_cells(self, name: str) -> np.ndarray:
+        """The first rows as folded labels. A missing one is empty."""
+        if pa.types.is_nested(self.head[name].type):
+            return np.full(len(self.head), "", object)
+        labels = to_labels(self.head[name], name)
+        return labels.map(["" if fold(label) in MISSING else fold(label) for label in labels.names], object)
 
     def _head_numbers(self, name: str) -> Floats | None:
         try:
@@ -113,11 +129,11 @@ class Table(ABC):
         except (InputError, pa.ArrowException):
             return None
 
-    def head_scores(self, columns: ScoreColumns) -> Floats:
-        """The first rows that have every score, as one array a column."""
+    def head_scores(self, columns: ScoreColumns, complete: bool = True) -> Floats:
+        """The first rows, by default only those that have every score, as one array a column."""
         first = columns.names[0]
         values = to_vectors(self.head[first], first)[0] if columns.is_vector else self.head_stack(columns.names)
-        return values[:, ~np.isnan(values).any(axis=0)]
+        return values[:, ~np.isnan(values).any(axis=0)] if complete else values
 
     def head_stack(self, names: Iterable[str]) -> Floats:
         blank = np.full(len(self.head), np.nan)

@@ -9,9 +9,13 @@ from bs4.dammit import UnicodeDammit
 
 from clfreport.data.errors import InputError
 from clfreport.data.limits import MAX_ROW_BYTES
+from clfreport.data.numerals import any_match
 from clfreport.data.predictions import Origin
+from clfreport.inputs.cells.columns import plain
 
 COMPRESSIONS = {b"\x1f\x8b": "gzip", b"BZh": "bz2", b"\x28\xb5\x2f\xfd": "zstd"}
+SINGLE_BYTE = ("windows-1252", "latin-1")
+GARBLED = r"[\x80-\x9fƒ]|[^\x00-\x7f]{3}|[Â-ô][\xa0-¿]|[^\x00-\x7f«“„‘][^\x00-\x7f\pL»”’]"
 START_BYTES, START_LINES = 1 << 17, 100
 
 
@@ -20,14 +24,14 @@ class Decoded(NamedTuple):
     encoding: str
 
 
-def decode(data: bytes) -> Decoded:
-    found = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252", "latin-1"])
+def decode(data: bytes, encoding: str | None) -> Decoded:
+    found = UnicodeDammit(data, user_encodings=[encoding] if encoding else ["utf-8", *SINGLE_BYTE])
     return Decoded(found.unicode_markup or "", found.original_encoding or "utf-8")
 
 
 class TextFile:
-    def __init__(self, origin: Origin, magic: bytes) -> None:
-        self.origin = origin
+    def __init__(self, origin: Origin, magic: bytes, encoding: str | None) -> None:
+        self.origin, self._given = origin, encoding
         self._compression = next((name for mark, name in COMPRESSIONS.items() if magic.startswith(mark)), None)
         with pa.OSFile(str(origin.path)) as raw, pa.input_stream(raw, self._compression) as stream:
             data = b""
@@ -40,7 +44,7 @@ class TextFile:
         end = max(data.rfind(b"\n"), data.rfind(b"\r"))
         if not self.is_whole and end > 0:
             data = data[: end + end % 2]  # whole lines, and whole UTF-16 units
-        self.start, self.encoding = decode(data)
+        self.start, self.encoding = decode(data, encoding)
         if self.start.count("\0", 0, 200) > 2:
             raise InputError(
                 f"{origin.name} is not in a known format. Save it as CSV, Excel, Parquet, Feather or JSON."
@@ -52,11 +56,23 @@ class TextFile:
     def lines(self) -> io.TextIOWrapper:
         return io.TextIOWrapper(self.open(), self.encoding, errors="replace")
 
-    def count(self, byte: bytes) -> int:
-        """In UTF-16 this also counts halves of other characters."""
+    def count(self, *marks: bytes) -> list[int]:
+        """Each mark must end in the first. In UTF-16 this also counts halves of other characters."""
+        counts = [0] * len(marks)
         with self.open() as stream:
-            return sum(piece.count(byte) for piece in iter(partial(stream.read, 1 << 20), b"") if byte in piece)
+            for piece in iter(partial(stream.read, 1 << 20), b""):
+                if marks[0] in piece:
+                    counts = [count + piece.count(mark) for count, mark in zip(counts, marks, strict=True)]
+        return counts
+
+    def check_legible(self, labels: pa.ChunkedArray, encoding: str) -> None:
+        """Any bytes can be read as Windows-1252, but other encodings then give names that no language has."""
+        if encoding in SINGLE_BYTE and not self._given and any_match(plain(labels), GARBLED):
+            raise InputError(
+                f"{self.origin.name} is not in UTF-8 or Windows-1252, or mixes the two, so its labels cannot be read. "
+                "Save it as UTF-8, or name its encoding, such as shift_jis, with the encoding option."
+            )
 
     def read(self) -> Decoded:
         with self.open() as stream:
-            return decode(stream.read())
+            return decode(stream.read(), self._given)

@@ -18,13 +18,14 @@ from clfreport.data.predictions import (
     notice,
 )
 from clfreport.data.rows import Rows
+from clfreport.inputs.cells.spelling import Matcher, fold
 from clfreport.inputs.labels.answers import find_non_answers, keep_cases, rows_to_drop, without
 from clfreport.inputs.labels.class_scores import name_scores
 from clfreport.inputs.labels.models import make_model
 from clfreport.inputs.labels.sample import settle
 from clfreport.inputs.labels.scores import read_scores
 from clfreport.inputs.labels.target import all_classes, choose_target
-from clfreport.inputs.labels.vocabulary import Vocabulary, check_classes, name_codes
+from clfreport.inputs.labels.vocabulary import Vocabulary, check_classes, name_codes, read_outlier_codes, shown_names
 from clfreport.inputs.rows.where import check_splits
 
 
@@ -70,8 +71,13 @@ def interpret(files: list[Rows], options: Options, pairing: Pairing, origins: tu
     files = [check_splits(keep_cases(rows)) for rows in files]
     if options.class_order:
         files = [name_codes(rows, options.class_order) for rows in files]
+    elif not options.unanswered:
+        files = [read_outlier_codes(rows) for rows in files]
     for rows in files:
         check_classes(rows)
+    shown = {} if options.class_order else shown_names(files)
+    if options.positive and (name := Matcher(shown.values())(options.positive)):
+        options = replace(options, positive=next(code for code in shown if shown[code] == name))
     non_answers = find_non_answers(files, options.class_order)
     dropped = [rows_to_drop(rows, non_answers, options.unanswered) for rows in files]
     if any(flags.all() for flags in dropped):
@@ -95,4 +101,13 @@ def interpret(files: list[Rows], options: Options, pairing: Pairing, origins: tu
         remarks += rows.remarks
         n += 0 if rows.is_recount else own[0].sample.n
     schemas = tuple(rows.schema for rows in files)
-    return Predictions(target, tuple(models), tuple(with_blanks), n, pairing, origins, schemas, remarks)
+    return Predictions(
+        target.renamed(lambda name: shown.get(fold(name), name)),
+        tuple(models),
+        tuple(with_blanks),
+        n,
+        pairing,
+        origins,
+        schemas,
+        remarks,
+    )

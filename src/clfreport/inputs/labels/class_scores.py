@@ -1,6 +1,7 @@
 """Scores that come one a class: which class each is for."""
 
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
@@ -22,22 +23,29 @@ def top_class(scores: Floats) -> Ints:
 
 
 def _shown_by_predictions(model: ModelRows, width: int, vocabulary: Vocabulary) -> list[str] | None:
-    """The order of the classes, if the predicted label is always that of the highest score."""
+    """The order of the classes, if the predicted label is nearly always that of the highest score."""
     model = model.take(~is_empty(model))
-    if model.predicted is None:
-        return None
     top = model.top if model.scores is None else top_class(model.scores)
-    assert top is not None
-    if model.scores is None:
-        clear = np.ones(len(top), bool)
-    else:
-        clear = (model.scores == model.scores.max(axis=0)).sum(axis=0) == 1
+    if model.predicted is None or top is None:
+        return None
+    clear = (
+        np.ones(len(top), bool) if model.scores is None else (model.scores == model.scores.max(axis=0)).sum(axis=0) == 1
+    )
     names = model.predicted.names
-    pairs = np.unique(top[clear].astype(np.int64) * len(names) + model.predicted.codes[clear])
-    shown = {(int(pair) // len(names), vocabulary.name(names[pair % len(names)])) for pair in pairs}
-    order = dict(shown)
+    pairs, times = np.unique(
+        top[clear].astype(np.int64) * len(names) + model.predicted.codes[clear], return_counts=True
+    )
+    order: dict[int, str] = {}
+    agreeing = 0
+    for at in np.argsort(-times):
+        position, name = int(pairs[at]) // len(names), vocabulary.name(names[pairs[at] % len(names)])
+        agreeing += times[at] if order.setdefault(position, name) == name else 0
     unseen = [name for name in vocabulary.classes if name not in order.values()]
-    if not len(shown) == len(order) == len(set(order.values())) or not width - len(order) == len(unseen) <= 1:
+    if (
+        agreeing < 0.95 * times.sum()
+        or len(order) != len(set(order.values()))
+        or not width - len(order) == len(unseen) <= 1
+    ):
         return None
     return [order.get(position) or unseen[0] for position in range(width)]
 
@@ -52,15 +60,19 @@ def _classes_of(model: ModelRows, vocabulary: Vocabulary, order: list[str]) -> l
         first = min(int(fold(tag)) for tag in tags)
         tags, numbered = [order[(int(fold(tag)) - first) % len(order)] for tag in tags], False
     found = [match(tag) or tidy(tag) for tag in tags]
-    if vocabulary.true_classes <= set(found) and len(set(found)) == len(found):
+    shown = cache(lambda: _shown_by_predictions(model, len(tags), vocabulary))
+    if numbered and not model.tags and shown():  # positions in a list say nothing of their own
+        return shown() or found
+    is_lone = len(tags) == 1 and match(tags[0])
+    if is_lone or (vocabulary.true_classes <= set(found) and len(set(found)) == len(found)):
         return found
     codes = all(is_whole(fold(name)) for name in vocabulary.classes)
     if numbered and codes and not model.tags and len(vocabulary.classes) == len(tags):
         return sorted(vocabulary.classes, key=lambda name: int(fold(name)))
     if not numbered and any(map(match, tags)) and len(set(found)) == len(found):
         return found
-    if shown := _shown_by_predictions(model, len(tags), vocabulary):
-        return shown
+    if order := shown() or []:
+        return order
     assert model.columns.scores
     raise InputError(
         f"Cannot tell which class each of the {len(tags)} scores in {listed(model.columns.scores.names, 6)} is "

@@ -11,11 +11,11 @@ from clfreport.data.options import ScoreKind
 from clfreport.data.predictions import Model, Sample, Target
 from clfreport.data.rows import ModelRows
 from clfreport.data.schema import Role
+from clfreport.inputs.cells.relation import relate
 from clfreport.inputs.labels.class_scores import top_class
 from clfreport.inputs.labels.scores import Scores
 from clfreport.inputs.labels.target import conventional_positive
 from clfreport.inputs.labels.vocabulary import Vocabulary
-from clfreport.inputs.roles.relation import relate
 
 DESCRIPTIONS = {ScoreKind.PROBABILITY: "probability", ScoreKind.LOGIT: "log-odds", ScoreKind.RANKING: "raw score"}
 

@@ -9,11 +9,11 @@ from clfreport.data.errors import InputError, listed
 from clfreport.data.options import ScoreKind
 from clfreport.data.rows import ModelRows
 from clfreport.data.schema import Role, ScoreColumns
+from clfreport.inputs.cells.relation import relate
 from clfreport.inputs.cells.spelling import clear_pair, fold, folded
 from clfreport.inputs.labels.answers import is_empty
 from clfreport.inputs.labels.vocabulary import Vocabulary
-from clfreport.inputs.roles.relation import relate
-from clfreport.inputs.roles.scores import are_shares, sum_to
+from clfreport.inputs.roles.values import are_shares, sum_to
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,8 @@ def _with_kind(values: Floats, columns: ScoreColumns, given: ScoreKind | None) -
             "Set score_kind to logit or ranking."
         )
     are_log_probabilities = high <= 0 and sum_to(np.exp(values[:, :1000]))
-    return values, ScoreKind.LOGIT if are_log_probabilities else ScoreKind.RANKING
+    are_two_outputs = len(values) == 2 and low < 0 < high  # a network's; a margin is one number
+    return values, ScoreKind.LOGIT if are_log_probabilities or are_two_outputs else ScoreKind.RANKING
 
 
 def read_scores(model: ModelRows, vocabulary: Vocabulary, classes: list[str], given: ScoreKind | None) -> Scores | None:
@@ -93,4 +94,6 @@ def read_scores(model: ModelRows, vocabulary: Vocabulary, classes: list[str], gi
             )
     if relation.rising or relation.lean > 0:
         return replace(scores, subject=second)
-    return replace(scores, subject=first if relation.falling or relation.lean < 0 else None)
+    if relation.falling:  # the labels are a cut of it, which shows its class as surely as a name would
+        return replace(scores, subject=first, tags=(first,))
+    return replace(scores, subject=first if relation.lean < 0 else None)

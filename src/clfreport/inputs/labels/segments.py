@@ -11,13 +11,14 @@ from clfreport.data import wording
 from clfreport.data.arrays import Floats, Labels, code_type
 from clfreport.data.errors import InputError, quote
 from clfreport.data.limits import MAX_GROUPS, MAX_LABEL_CHARACTERS, check_limit
+from clfreport.data.numerals import MISSING, MISSING_OR_CLASS
 from clfreport.data.predictions import Segments
 from clfreport.data.rows import Rows
-from clfreport.data.schema import Role
+from clfreport.data.schema import Hint
 from clfreport.inputs.cells.columns import is_text, to_labels
-from clfreport.inputs.cells.names import recognise
+from clfreport.inputs.cells.hints import hint_of
 from clfreport.inputs.cells.numbers import to_numbers
-from clfreport.inputs.cells.spelling import MISSING, MISSING_OR_CLASS, fold, missing_labels, tidy
+from clfreport.inputs.cells.spelling import fold, missing_labels, tidy
 
 MISSING_GROUP = "(missing)"
 MOST_NUMBER_GROUPS, NUMBER_BINS, MOST_PERIODS = 24, 5, 24
@@ -32,7 +33,7 @@ def _refuse_id(name: str) -> InputError:
 
 
 def _numbers(values: pa.ChunkedArray, cases: Floats, name: str) -> Segments | None:
-    if recognise(name).role in (Role.ID, Role.MAYBE_ID) or re.search("zip|code", name, re.IGNORECASE):
+    if hint_of(name) in (Hint.CASE, Hint.ID, Hint.PERSON) or re.search("zip|code", name, re.IGNORECASE):
         return None
     try:
         numbers = to_numbers(values, name)

@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import replace
 
 from clfreport.data import wording
-from clfreport.data.arrays import Bools, Ints, Labels, code_type
+from clfreport.data.arrays import Bools, Ints, Labels, code_type, combined, first_rows
 from clfreport.data.errors import InputError, listed, quote
 from clfreport.data.limits import MAX_CLASSES, MAX_LABEL_CHARACTERS, check_limit
 from clfreport.data.predictions import Remarks, Target, notice
@@ -122,3 +122,46 @@ class Vocabulary:
 
     def is_class(self, labels: Labels, name: str) -> Bools:
         return labels.where(lambda label: self.name(label) == name)
+
+
+def read_outlier_codes(rows: Rows) -> Rows:
+    """Beside a truth of 0 and 1, predictions of only -1 and 1 are in another code: -1 is the class it goes with."""
+    if folded(rows.truth.present()) != {"0", "1"}:
+        return rows
+    models, is_one = list(rows.models), rows.truth.where(lambda name: fold(name) == "1")
+    for position, model in enumerate(models):
+        labels = model.predicted
+        if not labels or folded(labels.present()) != {"-1", "1"}:
+            continue
+        minus, plus = (labels.map([fold(name) == code for name in labels.names], bool) for code in ("-1", "1"))
+        gap = rows.cases(is_one & minus) / rows.cases(minus) - rows.cases(is_one & plus) / rows.cases(plus)
+        share = rows.cases(is_one) / rows.cases(minus | plus | is_one)
+        if gap**2 <= 9 * share * (1 - share) * (1 / rows.cases(minus) + 1 / rows.cases(plus)):
+            raise InputError(
+                f"Column {quote(model.columns.predicted)} has -1 and 1, but the truth has 0 and 1. -1 could mark an "
+                "outlier, class 0 or no answer. Recode the column or, for no answer, set the classes option to 0,1."
+            )
+        codes = {"-1": "1", "1": "0"} if gap > 0 else {"-1": "0"}
+        models[position] = replace(
+            model, predicted=Labels(labels.codes, tuple(codes.get(fold(n), n) for n in labels.names))
+        )
+        text = f"In column {wording.named(str(model.columns.predicted))}, -1 was read as class {codes['-1']}"
+        rows = rows.noting(notice("recoded", f"{text}, since it goes with that class, and 1 as the other."))
+    return replace(rows, models=tuple(models))
+
+
+def shown_names(files: list[Rows]) -> dict[str, str]:
+    """Better class names, by folded label: those of a second truth column, or Weka's without their numbers."""
+    pairs: set[tuple[str, str]] = set()
+    for rows in files:
+        if rows.schema.names:
+            names = rows.marks[rows.schema.names]
+            first = first_rows(combined(rows.truth.codes, names.codes))
+            pairs |= {
+                (fold(rows.truth.names[rows.truth.codes[at]]), names.names[names.codes[at]].strip()) for at in first
+            }
+        else:
+            pairs |= {(fold(label), re.sub(r"^\d+:(?=\D)", "", label)) for label in rows.truth.present()}
+    shown = dict(pairs)
+    is_one_to_one = len(shown) == len(pairs) == len(set(shown.values()) - {""})
+    return shown if is_one_to_one and all(code != fold(name) for code, name in pairs) else {}

@@ -1,20 +1,22 @@
-"""Decide which column plays which part, from the names and the first rows."""
+"""Decide which column plays which part: names propose, and the values confirm or rule out."""
 
 import re
-from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
 
 import pyarrow as pa
 
 from clfreport.data.errors import InputError, quote
+from clfreport.data.limits import MAX_MODELS, check_limit
 from clfreport.data.options import Options
-from clfreport.data.schema import ORDERS, Condition, Hint, Role, Schema
-from clfreport.inputs.cells.hints import hint_of
-from clfreport.inputs.cells.names import recognise, squash, with_role
-from clfreport.inputs.cells.spelling import ISO_DATE, has_fractions, is_number
+from clfreport.data.schema import GIVEN, GUESSED, NAMED, Hint, Role, Schema
+from clfreport.inputs.cells.columns import is_text, plain
+from clfreport.inputs.cells.conditions import parse_condition
+from clfreport.inputs.cells.hints import ID_WORDS, hint_of
+from clfreport.inputs.cells.names import SPLIT_FLAGS, Meaning, recognise, split_of, squash, words
+from clfreport.inputs.formats.folder import PART
 from clfreport.inputs.formats.table import Table
-from clfreport.inputs.roles.models import find_models
-from clfreport.inputs.roles.search import Search
-from clfreport.inputs.roles.truth import find_truth, refuse_regression
+from clfreport.inputs.roles.truth import find_reading, names_of_codes
 
 
 def _given_hints(table: Table, options: Options) -> dict[str, Hint]:
@@ -29,19 +31,19 @@ def _hints(table: Table, names: list[str], options: Options) -> dict[str, Hint |
     settled += [Hint.FOLD, Hint.SEED, Hint.RUN] if options.fold else []
     hints: dict[str, Hint | None] = {}
     for name in names:
-        hint = hint_of(name)
+        hint = None if name == PART else hint_of(name)
         first = {str(cell).lower() for cell in table.head[name][:5].to_pylist()}
         if all(re.match(r"(fold|bootstrap|resample|repeat)[ _]?\d", cell) for cell in first):
             hint = Hint.FOLD  # tidymodels calls its folds id and id2
         is_plain = not pa.types.is_nested(table.head[name].type)
-        if is_plain and hint not in settled and (hint or name in table.named_columns):
+        if is_plain and hint not in settled and (hint or name in table.named_columns or name == PART):
             hints[name] = hint
     return hints
 
 
 def _find_count(table: Table, rest: list[str]) -> str | None:
     """Only in a table that holds nothing else, since `n` or `total` may be a feature."""
-    if len(rest) != 1 or not with_role(rest, Role.COUNT):
+    if len(rest) != 1 or recognise(rest[0]) != Meaning(Role.COUNT):
         return None
     values = table.head_numbers(rest[0])
     if values is None or (values % 1 > 0).any() or (values < 0).any():
@@ -53,17 +55,10 @@ def _find_count(table: Table, rest: list[str]) -> str | None:
     return rest[0] if is_tally or re.fullmatch("counts?|freq.*", squash(rest[0])) else None
 
 
-def _conditions(texts: Iterable[str], table: Table) -> tuple[Condition, ...]:
-    conditions = []
-    for text in texts:
-        parts = re.fullmatch(r"\s*(.+?)\s*(==|!=|>=|<=|=|>|<)\s*(.*?)\s*", text)
-        if not parts:
-            raise InputError(f"The where option takes a condition such as split=test, not {quote(text)}.")
-        column, relation, value = parts[1], parts[2], parts[3].strip("'\"")
-        if relation in ORDERS and not is_number(value) and not ISO_DATE.fullmatch(value):
-            raise InputError(f"The where option {quote(text)} needs a number, or a date such as 2026-03-31.")
-        conditions.append(Condition(table.column(column, "where"), relation, value))
-    return tuple(conditions)
+def _marks_splits(table: Table, name: str) -> bool:
+    first = plain(table.head[name][:20])
+    marked = [split_of(value) for value in set(first.drop_null().to_pylist()) if value] if is_text(first) else []
+    return squash(name) in SPLIT_FLAGS or 2 * sum(map(bool, marked)) > len(marked)
 
 
 def find_schema(table: Table, options: Options) -> Schema:
@@ -72,31 +67,38 @@ def find_schema(table: Table, options: Options) -> Schema:
     asked = {"id": options.id, "count": options.count, "weight": options.weight, "truth": options.truth}
     asked["cluster"] = None if str(options.cluster).lower() == "none" else options.cluster
     given = {option: table.column(name, option) for option, name in asked.items() if name}
-    by, where = table.columns(options.by, "by"), _conditions(options.where, table)
+    outputs = [*table.columns(options.predicted, "predicted"), *table.columns(options.score, "score")]
+    if given.get("truth") in outputs:
+        raise InputError(f"Column {quote(given['truth'])} cannot be both the truth and the prediction.")
+    by, where = (
+        table.columns(options.by, "by"),
+        tuple(parse_condition(text, partial(table.column, option="where")) for text in options.where),
+    )
     given_hints = _given_hints(table, options)
-    search = Search(table, options, taken={*given.values(), *given_hints})
-    reasons = dict.fromkeys([*given.values(), *given_hints, *search.predicted, *search.scores], "as given")
-    truth = given.get("truth")
-    if truth in (*search.predicted, *search.scores):
-        raise InputError(f"Column {quote(truth)} cannot be both the truth and the prediction.")
-    truth = truth or find_truth(search, reserved={*by, *(condition.column for condition in where)})
-    if has_fractions(table.head_labels(truth)) and len(table.head_labels(truth)) > 20:
-        raise refuse_regression(truth)
-    search.claim(truth)
-    models = find_models(search, truth)
+    reasons = dict.fromkeys([*given.values(), *given_hints, *outputs], GIVEN)
+    free = [name for name in table.names if name not in reasons]
+    reading = find_reading(table, options, free, given.get("truth"), reserved={*by, *(rule.column for rule in where)})
+    reasons.setdefault(reading.truth, reading.reason)
+    models = reading.models
+    check_limit(len(models), MAX_MODELS, "models", "Choose some with the score or predicted option.")
+    if len({model.name for model in models}) < len(models):
+        models = [replace(model, name=model.columns[0]) for model in models]
     for model in models:
-        search.claim(*filter(None, [model.predicted]), *(model.scores.names if model.scores else ()))
-    spare = [name for name in search.free if name in table.named_columns and name not in by]
-    count = given.get("count") or _find_count(table, spare)
-    splits = tuple(filter(search.marks_splits, search.free))
-    search.claim(*filter(None, [count]), *splits)
-    hints = _hints(table, search.free, options) | given_hints
-    ids = [name for name in with_role(search.free, Role.ID) if hints.get(name) is Hint.CASE]
-    id_name = given.get("id") or (ids[0] if len(ids) == 1 else None)
-    cluster = given.get("cluster")
-    for name, hint in ((cluster, Hint.PERSON), (id_name, Hint.CASE)):
-        if name:
-            hints.setdefault(name, Hint.PERSON if hint_of(name) is Hint.PERSON else hint)
-    for name in set(table.names).difference(search.free, reasons):
-        reasons[name] = "by its name" if recognise(name).role else "by its values"
-    return Schema(truth, models, id_name, count, given.get("weight"), cluster, tuple(by), where, splits, hints, reasons)
+        for name in model.columns:
+            reasons.setdefault(name, NAMED if recognise(name).role or name != model.name else GUESSED)
+    free = [name for name in free if name not in reasons]
+    names = names_of_codes(table, reading.truth, free)
+    count = given.get("count") or _find_count(
+        table, [name for name in free if name in table.named_columns and name not in by]
+    )
+    splits = tuple(name for name in free if _marks_splits(table, name))
+    hints = _hints(table, [name for name in free if name not in (count, names, *splits)], options) | given_hints
+    ids = [name for name, hint in hints.items() if hint is Hint.CASE and ID_WORDS.intersection(words(name))]
+    id_name, cluster = given.get("id") or (ids[0] if len(ids) == 1 else None), given.get("cluster")
+    for key, hint in ((cluster, Hint.PERSON), (id_name, Hint.CASE)):
+        if key:
+            hints.setdefault(key, Hint.PERSON if hint_of(key) is Hint.PERSON else hint)
+    weight = given.get("weight")
+    return Schema(
+        reading.truth, tuple(models), id_name, count, weight, cluster, tuple(by), where, splits, names, hints, reasons
+    )

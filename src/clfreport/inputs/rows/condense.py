@@ -9,16 +9,17 @@ import pyarrow as pa
 from clfreport.data import wording
 from clfreport.data.arrays import Floats, combined
 from clfreport.data.errors import InputError, quote
+from clfreport.data.numerals import MISSING_OR_CLASS
 from clfreport.data.options import Options
 from clfreport.data.predictions import Remarks, Sizes, notice
 from clfreport.data.rows import ModelRows, Rows
 from clfreport.data.schema import Hint, ModelColumns, Role, Schema, ScoreColumns
 from clfreport.inputs.cells.columns import is_blank, plain, to_ids
 from clfreport.inputs.cells.numbers import refuse_infinite, to_numbers
-from clfreport.inputs.cells.spelling import MISSING_OR_CLASS, Matcher, fold, folded
+from clfreport.inputs.cells.spelling import Matcher, fold, folded
 from clfreport.inputs.formats.counting import COUNT, SIZES, TOP, VALID, WEIGHT, Numbers, Request
 from clfreport.inputs.formats.table import Kind, Table
-from clfreport.inputs.roles.scores import are_shares, sum_to
+from clfreport.inputs.roles.values import are_shares, sum_to
 from clfreport.inputs.rows.ids import id_codes
 from clfreport.inputs.rows.rules import read_rows
 from clfreport.inputs.rows.source import Source

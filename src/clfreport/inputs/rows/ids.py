@@ -9,14 +9,15 @@ import pyarrow.compute as pc
 from clfreport.data import wording
 from clfreport.data.arrays import Ints, Labels, add_by, dot
 from clfreport.data.errors import InputError, quote
+from clfreport.data.numerals import MISSING, MISSING_OR_CLASS
 from clfreport.data.options import Options
 from clfreport.data.schema import Hint, Role
 from clfreport.inputs.cells.columns import to_ids
-from clfreport.inputs.cells.hints import hint_of
-from clfreport.inputs.cells.names import with_role
-from clfreport.inputs.cells.spelling import MISSING, MISSING_OR_CLASS, fold
+from clfreport.inputs.cells.hints import ID_WORDS, hint_of
+from clfreport.inputs.cells.names import recognise, squash, words
+from clfreport.inputs.cells.spelling import fold
 from clfreport.inputs.formats.table import Table
-from clfreport.inputs.roles.search import two_candidates
+from clfreport.inputs.roles.models import two_candidates
 
 STRAY_CLASHES, STRAY_SHARE = 3, 0.1  # the share is of the clashes that unrelated truths would have
 
@@ -54,11 +55,13 @@ def shared_id(tables: list[Table], options: Options) -> list[str] | None:
     """Each table's name for the id column that all of them have."""
     if options.id:
         return [table.column(options.id, "id") for table in tables]
-    for role in (Role.ID, Role.MAYBE_ID):
-        shared = [name for name in with_role(tables[0].names, role) if all(t.find(name) for t in tables)]
-        shared = [name for name in shared if hint_of(name) not in (Hint.MODEL, Hint.FOLD, Hint.SEED, Hint.RUN)]
+    names = [name for name in tables[0].names if all(table.find(name) for table in tables)]
+    names = [name for name in names if recognise(name).role not in (Role.TRUTH, Role.LABEL, Role.PREDICTED)]
+    for hints in ((Hint.CASE,), (Hint.ID, Hint.PERSON)):
+        shared = [name for name in names if hint_of(name) in hints or squash(name) == "instance"]
         if len(shared) > 1:
             shared = [name for name in shared if not count_repeats(to_ids(tables[0].head[name]))] or shared
+            shared = [name for name in shared if ID_WORDS.intersection(words(name))] or shared[:1]
         if len(shared) > 1:
             raise two_candidates(shared, "the id", "id")
         if shared:

@@ -9,9 +9,11 @@ from clfreport.data.options import Options
 from clfreport.data.predictions import Origin, Remarks, notice
 from clfreport.data.schema import Role
 from clfreport.inputs.cells.columns import plain, to_ids, to_labels
-from clfreport.inputs.cells.names import recognise, squash, with_role
+from clfreport.inputs.cells.names import recognise, squash
 from clfreport.inputs.formats.table import Kind, Table, Wanted
-from clfreport.inputs.roles.search import two_candidates
+from clfreport.inputs.roles.models import two_candidates
+from clfreport.inputs.roles.truth import proposals
+from clfreport.inputs.roles.values import are_twins
 from clfreport.inputs.rows.ids import check_same_truth, count_repeats, find_ids, shared_id, truth_keys
 
 
@@ -26,7 +28,7 @@ class JoinedTable(Table):
         if not id_names:
             raise InputError(f"{both} share no id column. Name the one to join them on with the id option.")
         self.id, their_id = id_names
-        self.truth = _truth_column(truths, their_id, options)
+        self.truth = _truth_column(truths, their_id, predictions.names, options)
         mine, theirs = to_ids(predictions.take(self.id, Kind.TEXT)), to_ids(truths.take(their_id, Kind.TEXT))
         found = find_ids(mine, theirs)
         if not (found >= 0).any():
@@ -72,12 +74,14 @@ class JoinedTable(Table):
         return True
 
 
-def _truth_column(truths: Table, id_name: str, options: Options) -> str:
+def _truth_column(truths: Table, id_name: str, outputs: list[str], options: Options) -> str:
     if options.truth:
         return truths.column(options.truth, "truth")
     names = [name for name in truths.names if name != id_name and name in truths.named_columns]
     names = [name for name in names if squash(name) != "usage"] or names
-    found = with_role(names, Role.TRUTH, Role.LABEL) or with_role(names, Role.MAYBE_TRUTH) or names
+    found = next(filter(None, proposals(names, outputs)), names)
+    if len(found) == 2 and are_twins(truths, *found):
+        return found[0]
     if not found:
         raise InputError(f"{truths.origin.name} holds ids but no truth. Check the truth_path option.")
     if len(found) > 1:

@@ -1,8 +1,11 @@
 """The rules for rows, which are the same whether they are held or counted."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import reduce
 
+import numpy as np
 import pyarrow as pa
 
 from clfreport.data.arrays import Labels
@@ -17,6 +20,8 @@ from clfreport.inputs.formats.table import Kind
 from clfreport.inputs.roles.scores import single
 from clfreport.inputs.rows.source import Source
 from clfreport.inputs.rows.where import keep_where
+
+TOTAL = re.compile(r"((grand|sub) ?)?totals?:?|sum|all|overall|summe|gesamt", re.IGNORECASE)
 
 
 def _read_model(source: Source, columns: ModelColumns, labels: Mapping[str, Labels]) -> ModelRows:
@@ -41,6 +46,30 @@ def _drop_spacers(rows: Rows, source: Source) -> Rows:
     return rows.take(~(empty & source.is_empty_elsewhere()))
 
 
+def _drop_totals(rows: Rows, source: Source) -> Rows:
+    """A total or a footnote is no case. It is one last row or, among counts, adds up to the rest."""
+
+    def is_total(label: str) -> bool:
+        return bool(TOTAL.fullmatch(label.strip()))
+
+    totals = reduce(np.logical_or, (labels.where(is_total) for labels in (rows.truth, *rows.predicted.values())))
+    if rows.sizes and rows.schema.count and totals.any():
+        rest = rows.sizes.cases[~totals].sum()
+        return rows.take(~totals) if rest and rows.sizes.cases[totals].sum() % rest == 0 else rows
+    if len(rows) < 3 or rows.is_counted or np.count_nonzero(totals) > 1:
+        return rows
+    is_total_row = bool(totals[-1])
+    if not is_total_row and np.count_nonzero(rows.truth.codes == rows.truth.codes[-1]) == 1:
+        last = len(rows) - 1 if rows.positions is None else int(rows.positions[-1])
+        is_total_row = is_total(str(source.column(source.table.names[0], Kind.TEXT)[last]))
+        is_total_row |= (
+            all(labels.where(lambda name: not name)[-1] for labels in rows.predicted.values())
+            and all(model.scores is None or np.isnan(model.scores[:, -1]).all() for model in rows.models)
+            and len(rows) > 20
+        )
+    return rows.take(np.arange(len(rows) - 1)) if is_total_row else rows
+
+
 def _check_sizes(sizes: Sizes, schema: Schema) -> None:
     if not ((sizes.cases % 1 == 0) & (sizes.cases >= 0) & (sizes.mass >= 0)).all():
         needs = {"a whole number": schema.count, "a number": schema.weight}
@@ -60,11 +89,11 @@ def read_rows(source: Source) -> Rows:
         tuple(_read_model(source, model, labels) for model in schema.models),
         source.sizes(),
         {name: plain(source.column(name, Kind.TEXT)) for name in schema.by},
-        {name: labels[name] for name in schema.marks},
+        {name: labels[name] for name in (*schema.marks, *filter(None, [schema.names]))},
         source.is_counted,
     )
     pa.default_memory_pool().release_unused()
-    rows = keep_where(_drop_spacers(rows, source))
+    rows = keep_where(_drop_totals(_drop_spacers(rows, source), source))
     if rows.sizes:
         _check_sizes(rows.sizes, schema)
     return rows

@@ -1,39 +1,27 @@
 """The `where` option, and the refusal to pool training and test rows."""
 
-from functools import partial
-
 import numpy as np
 
 from clfreport.data import wording
 from clfreport.data.errors import InputError, listed, quote
 from clfreport.data.predictions import notice
 from clfreport.data.rows import Rows
-from clfreport.data.schema import ORDERS, Condition
+from clfreport.inputs.cells.conditions import meets
 from clfreport.inputs.cells.names import SPLIT_FLAGS, split_of, squash
-from clfreport.inputs.cells.spelling import ISO_DATE, fold, folded, is_number
-
-
-def _accepts(rule: Condition, label: str) -> bool:
-    if rule.relation not in ORDERS:
-        is_listed = fold(label) in {fold(value) for value in (rule.value, *rule.value.split(","))}
-        return is_listed != (rule.relation == "!=")
-    holds = ORDERS[rule.relation]
-    if is_number(rule.value):
-        return is_number(label) and holds(float(label.replace(",", ".")), float(rule.value.replace(",", ".")))
-    return bool(ISO_DATE.match(label)) and holds(label[: len(rule.value)], rule.value)
+from clfreport.inputs.cells.spelling import folded
 
 
 def keep_where(rows: Rows) -> Rows:
     keep = np.ones(len(rows), bool)
     for rule in rows.schema.where:
         labels = rows.marks[rule.column]
-        meets = labels.where(partial(_accepts, rule))
-        if not meets.any():
+        met = labels.map(meets(rule, labels.names), bool)
+        if not met.any():
             raise InputError(
                 f"The where option {quote(rule.column + rule.relation + rule.value)} leaves no rows. "
                 f"That column holds {listed(labels.present())}."
             )
-        keep &= meets
+        keep &= met
     if rows.schema.where and not keep.any():
         raise InputError("Together, the where conditions leave no rows.")
     return rows.take(keep)
