@@ -85,7 +85,7 @@ def _directly(arguments: argparse.Namespace, options: dict[str, object]) -> None
             print(f"{step} ...", file=sys.stderr, flush=True)
 
     progress("Reading the predictions")
-    evaluation = evaluate(files, **options)
+    evaluation = evaluate(files, metrics=(), **options)
     progress("Computing and drawing")
     saved = evaluation.report().save(arguments.output, arguments.json)
     print(f"{evaluation}\nSaved {' and '.join(filter(None, [str(saved), arguments.json]))}")

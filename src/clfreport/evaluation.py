@@ -1,8 +1,10 @@
 """The front door: `evaluate`, and the immutable, cached `Evaluation` that it returns."""
 
+import inspect
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol, cast, overload
 
 from clfreport.data.errors import InputError, RequirementError, listed, quote, suggestion
 from clfreport.data.options import DECLARED, Options
@@ -12,12 +14,35 @@ from clfreport.outputs import json_result
 from clfreport.results.analysis import Analysis
 from clfreport.results.requirements import parse_requirements
 from clfreport.stats.estimate import Estimate
+from clfreport.stats.own_metrics import Given, name_metrics, own_metrics
 from clfreport.tasks import TASKS
 from clfreport.text import findings, structure, verdict
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
     from clfreport.outputs.section import Section
     from clfreport.report import Report
+
+
+class _SectionMethod(Protocol):
+    @overload
+    def __call__(self, *, title: str | None = None, lead: str | None = None) -> "Section": ...
+    @overload
+    def __call__(self, *, ax: "Axes", title: str | None = None) -> "Axes": ...
+
+
+def _section_method(key: str, about: str) -> _SectionMethod:
+    def section(
+        self: "Evaluation", *, ax: "Axes | None" = None, title: str | None = None, lead: str | None = None
+    ) -> "Section | Axes":
+        found = self._section(key)
+        return found.reworded(title, lead) if ax is None else found.draw(ax, title)
+
+    section.__doc__ = (
+        f"{about}\n\n`title` and `lead` replace its words. With `ax`, draws its main figure there instead."
+    )
+    return cast(_SectionMethod, section)
 
 
 class Evaluation:
@@ -34,61 +59,22 @@ class Evaluation:
             self._sections[key] = make_section(key, self._analysis, self)
         return self._sections[key]
 
-    def summary(self) -> "Section":
-        """The verdict, headline numbers, requirements and findings."""
-        return self._section("summary")
-
-    def comparison(self) -> "Section":
-        """A leaderboard and tests of the differences, when there are several models."""
-        return self._section("comparison")
-
-    def confusion_matrix(self) -> "Section":
-        """The heatmap, read given the truth and given the prediction."""
-        return self._section("confusion")
-
-    def metrics(self) -> "Section":
-        """Each metric with its interval, no-skill baseline and meaning."""
-        return self._section("metrics")
-
-    def per_class(self) -> "Section":
-        """Each class against the rest, when there are more than two."""
-        return self._section("classes")
-
-    def roc(self) -> "Section":
-        """The ROC curve and its AUC."""
-        return self._section("roc")
-
-    def f1_contour(self) -> "Section":
-        """Lines of equal F1 over recall and precision, with the model on them."""
-        return self._section("f1")
-
-    def calibration(self) -> "Section":
-        """Whether the probabilities mean what they say."""
-        return self._section("probabilities")
-
-    def thresholds(self) -> "Section":
-        """Candidate thresholds, their costs, and a slider."""
-        return self._section("thresholds")
-
-    def gains(self) -> "Section":
-        """Gains, lift and the decision curve."""
-        return self._section("gains")
-
-    def prevalence(self) -> "Section":
-        """Precision and NPV where positives are rarer or commoner."""
-        return self._section("prevalence")
-
-    def folds(self) -> "Section":
-        """Each cross-validation fold's headline metric, and their mean."""
-        return self._section("folds")
-
-    def segments(self) -> "Section":
-        """Results for each group of the `by` columns."""
-        return self._section("segments")
-
-    def methods(self) -> "Section":
-        """Formulas, what was skipped, and where the numbers come from."""
-        return self._section("methods")
+    summary = _section_method("summary", "The verdict, headline numbers, requirements and findings.")
+    comparison = _section_method(
+        "comparison", "A leaderboard and tests of the differences, when there are several models."
+    )
+    confusion_matrix = _section_method("confusion", "The heatmap, read given the truth and given the prediction.")
+    metrics = _section_method("metrics", "Each metric with its interval, no-skill baseline and meaning.")
+    per_class = _section_method("classes", "Each class against the rest, when there are more than two.")
+    roc = _section_method("roc", "The ROC curve and its AUC.")
+    f1_contour = _section_method("f1", "Lines of equal F1 over recall and precision, with the model on them.")
+    calibration = _section_method("probabilities", "Whether the probabilities mean what they say.")
+    thresholds = _section_method("thresholds", "Candidate thresholds, their costs, and a slider.")
+    gains = _section_method("gains", "Gains, lift and the decision curve.")
+    prevalence = _section_method("prevalence", "Precision and NPV where positives are rarer or commoner.")
+    folds = _section_method("folds", "Each cross-validation fold's headline metric, and their mean.")
+    segments = _section_method("segments", "Results for each group of the `by` columns.")
+    methods = _section_method("methods", "Formulas, what was skipped, and where the numbers come from.")
 
     def report(self) -> "Report":
         """The standard report: every section, in order."""
@@ -130,33 +116,50 @@ class Evaluation:
     def title(self) -> str | None:
         return self._analysis.options.title
 
+    def _repr_html_(self) -> str:
+        return self.summary().fragment().standalone
+
     def __repr__(self) -> str:
         found = (f"{finding.severity}: {finding.text}" for finding in findings.find(self._analysis))
         rows = [] if structure.is_plain(self._analysis) else [structure.about_rows(self._analysis)]
         return "\n".join([*verdict.paragraphs(self._analysis), *rows, *found])
 
 
-def evaluate(source: object = None, **options: Any) -> Evaluation:
+def evaluate(source: object = None, *, metrics: Given = (), **options: Any) -> Evaluation:
     """Read and check a classifier's predictions.
 
     `source` is a path or a table (pandas, Polars, Arrow or Spark), or a list of them to compare. Without
     one, give arrays: `evaluate(truth=y, score=p)`. Raises InputError on input that cannot be read safely.
+
+    `metrics` are your own: functions of `tp`, `fp`, `fn` and `tn`, or a dict of them by name.
 
     Options:
     """
     if source is None:
         source, options = table_from_arrays(options)
     parsed = Options.parse(options)
-    parse_requirements(parsed.require)  # a mistyped one is refused before a long read
+    functions = name_metrics(metrics)
+    parse_requirements(parsed.require, functions)  # a mistyped one is refused before a long read
     sources: Mapping[str, object] = {"a table in memory": source}
     if isinstance(source, list | tuple):
         if not source:
             raise InputError("The list of predictions is empty. Give at least one path or table.")
         sources = {f"model {position}": item for position, item in enumerate(source, 1)}
     predictions = load(sources, parsed)
-    return Evaluation(Analysis(TASKS[predictions.target.task], predictions, parsed))
+    task = TASKS[predictions.target.task]
+    task = replace(task, metrics={**task.metrics, **own_metrics(functions, task.own_statistic)})
+    return Evaluation(Analysis(task, predictions, parsed))
 
 
+def _signature() -> inspect.Signature:
+    """With each option by name, for Tab and Shift+Tab."""
+    *named, _ = (signature := inspect.signature(evaluate)).parameters.values()
+    keyword = inspect.Parameter.KEYWORD_ONLY
+    options = [inspect.Parameter(name, keyword, default=option.default or None) for name, option in DECLARED.items()]
+    return signature.replace(parameters=[named[0], *options, named[1].replace(annotation=signature.empty)])
+
+
+evaluate.__signature__ = _signature()  # type: ignore[attr-defined]
 evaluate.__doc__ = (evaluate.__doc__ or "").rstrip() + "".join(
     f"\n        {name}: {option.metadata['help']}" for name, option in DECLARED.items()
 )

@@ -3,13 +3,15 @@
 import json
 import sys
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from clfreport.data.errors import InputError
-from clfreport.jupyter.cell_runs import Run, kernel_cells
-from clfreport.outputs import html
+from clfreport.jupyter import page, saved
+from clfreport.jupyter.cells import MAY_FAIL, Cell, Output
+from clfreport.jupyter.kernel import Kernel, Run, running_kernel
+from clfreport.outputs import foreign, html
 from clfreport.outputs.files import PathLike, default_html_path, write_files
 from clfreport.outputs.section import Results, Section
 from clfreport.plots import painter
@@ -18,109 +20,152 @@ from clfreport.sections.parts import paint
 
 @dataclass(frozen=True)
 class _Entry:
-    fragment: html.Fragment
+    output: Output
     evaluation: Results | None
-    run: Run | None
+    identity: object  # what is added again under the same identity replaces it
+    run: Run | None  # None if its place does not follow a cell's
 
-    @property
-    def cell(self) -> str | None:
-        return self.run.cell if self.run else None
 
-    def same_as(self, other: "_Entry") -> bool:
-        if self.run != other.run or self.evaluation is not other.evaluation:
-            return False
-        return self.fragment.key == other.fragment.key if self.evaluation else self.fragment == other.fragment
+def _figure_of(item: Any) -> Any:
+    """Given a figure, axes or one of seaborn's grids."""
+    if isinstance(item, Section) or hasattr(item, "columns"):
+        return None
+    figure = item if hasattr(item, "get_suptitle") else getattr(item, "figure", None)
+    return figure if hasattr(figure, "savefig") else None
+
+
+def _is_blank(figure: Any) -> bool:
+    return figure.get_children() == [figure.patch]
 
 
 def _fragment(item: Any) -> html.Fragment:
     if isinstance(item, Section):
         return item.fragment()
-    from clfreport.outputs import foreign
-
     if isinstance(item, str):
-        return foreign.from_markdown(item)
-    if hasattr(item, "to_html") and hasattr(item, "data"):  # a pandas Styler, whose own HTML is not escaped
-        item = item.data
+        from clfreport.outputs import markdown
+
+        return markdown.from_text(item)
+    if hasattr(item, "template_string"):
+        return foreign.from_styler(item)
     if hasattr(item, "iloc") or hasattr(item, "to_pandas"):
         return foreign.from_frame(item)
-    figure = item if hasattr(item, "get_suptitle") else getattr(item, "figure", item)
-    if hasattr(figure, "savefig"):
-        fragment = foreign.from_figure(figure)
-        if kernel_cells() and "matplotlib.pyplot" in sys.modules:
-            sys.modules["matplotlib.pyplot"].close(figure)  # or the notebook would show it twice
-        return fragment
-    raise InputError(f"A report takes a section, Markdown text, a figure or a DataFrame, not a {type(item).__name__}.")
-
-
-def _display(output: html.Output) -> None:
-    if kernel_cells():
-        from IPython.display import display
-
-        display(output.data, metadata=output.metadata, raw=True)
+    figure = _figure_of(item)
+    if figure is None:
+        raise InputError(
+            f"A report takes a section, Markdown text, a figure or a DataFrame, not a {type(item).__name__}."
+        )
+    if _is_blank(figure):
+        raise InputError("That figure is empty. After plt.show(), pyplot starts a new one: add the figure before that.")
+    return foreign.from_figure(figure)
 
 
 class Report:
-    """Keeps what is added to it, in order. In a notebook, running a cell again replaces what it added."""
+    """Keeps what is added to it, in order. In a notebook, running a cell again replaces what it added.
 
-    def __init__(self, title: str | None = None, items: Iterable[object] = ()) -> None:
-        self._title = title
+    With `notebook=True`, the page also has the running notebook's Markdown cells and figures.
+    """
+
+    def __init__(self, title: str | None = None, items: Iterable[object] = (), *, notebook: bool = False) -> None:
+        self._title, self._is_notebook = title, notebook
         items = list(items)
-        if kernel_cells() and not items:  # that call also begins to follow which cells run
+        if running_kernel() and not items:
             painter.start()
         paint(chart for item in items if isinstance(item, Section) for chart in item.charts)
-        self._entries = [_Entry(_fragment(item), getattr(item, "evaluation", None), None) for item in items]
+        self._entries = [self._entry(item, _fragment(item), None) for item in items]
+
+    def _entry(self, item: object, fragment: html.Fragment, run: Run | None, **more: object) -> _Entry:
+        section = item if isinstance(item, Section) else None
+        evaluation, kernel = section.evaluation if section else None, running_kernel()
+        plain = repr(section) if section else "Added to the report."
+        data, metadata = fragment.output(plain, report_title=None, kernel=kernel.began if kernel else 0, **more)
+        output = {"output_type": "display_data", "data": data, "metadata": metadata}
+        return _Entry(output, evaluation, (id(evaluation), fragment.key) if evaluation else fragment, run)
 
     def add(self, item: object) -> None:
-        """Show and keep a section, Markdown text, a matplotlib figure or a DataFrame."""
-        cells = kernel_cells()
-        run = cells.current if cells else None
-        entry = _Entry(_fragment(item), item.evaluation if isinstance(item, Section) else None, run)
-        self._keep(entry)
-        plain = repr(item) if isinstance(item, Section) else "Added to the report."
-        _display(entry.fragment.output(plain, report_title=self.title))
-
-    def _keep(self, entry: _Entry) -> None:
-        """In place of its twin, or else with what the same cell added, less what an earlier run of it did."""
-        twins = [at for at, other in enumerate(self._entries) if other.same_as(entry)]
-        own = [at for at, other in enumerate(self._entries) if other.cell == entry.cell]
-        if twins:
-            self._entries[twins[0]] = entry
+        """Show and keep a section, Markdown text, a matplotlib figure, a DataFrame or a Styler."""
+        kernel = running_kernel()
+        if not kernel:
+            self._keep(item, _fragment(item), None)
+        elif figure := _figure_of(item):
+            self._add_figure(figure, kernel)
         else:
-            self._entries.insert(own[-1] + 1 if own and entry.run else len(self._entries), entry)
-        self._entries = [other for other in self._entries if other.cell != entry.cell or other.run == entry.run]
+            kernel.add(self._keep(item, _fragment(item), kernel))
 
-    def _standing(self) -> list[_Entry]:
-        cells = kernel_cells()
-        if not cells:
-            return self._entries
-        entries = [entry for entry in self._entries if entry.run is None or cells.stands(entry.run)]
-        order, places, place = {cell: at for at, cell in enumerate(cells.saved_order())}, [], -1
-        for entry in entries:  # a cell that is not saved yet stays after the one added before it
-            place = order.get(entry.cell or "", place)
-            places.append(place)
-        return [entries[at] for at in sorted(range(len(entries)), key=places.__getitem__)]
+    def _add_figure(self, figure: Any, kernel: Kernel) -> None:
+        """Once, though the cell may show it too. After `plt.show()`, `plt.gcf()` is blank and stands for the last."""
+        outputs = kernel.current.outputs
+        shown = {image: at for at, output in enumerate(outputs) if (image := page.image_in(output.get("data", {})))}
+        image = list(shown)[-1] if shown and _is_blank(figure) else page.image_in(kernel.as_image(figure)["data"])
+        if image and image in shown:
+            at = shown[image]
+            outputs[at] = self._keep(figure, page.figure_in(outputs[at]), kernel, figure=page.digest(image))
+        else:
+            kernel.add(self._keep(figure, _fragment(figure), kernel, figure=image and page.digest(image)))
+        if "matplotlib.pyplot" in sys.modules:
+            sys.modules["matplotlib.pyplot"].close(figure)
+
+    def _keep(self, item: object, fragment: html.Fragment, kernel: Kernel | None, **more: object) -> Output:
+        follows = kernel and (self._is_notebook or not kernel.is_batch)
+        entry = self._entry(item, fragment, kernel.current if kernel and follows else None, **more)
+        live = [None, *kernel.runs.values()] if kernel else [None]
+        entries = {(other.identity, other.run): other for other in self._entries if other.run in live}
+        self._entries = list((entries | {(entry.identity, entry.run): entry}).values())
+        entry.output["metadata"][html.METADATA_KEY] |= self._naming()
+        return entry.output
+
+    def _cells(self) -> tuple[list[Cell], list[Path], str]:
+        """The cells that make the page, where their images are, and what the author should know of them."""
+        cells = [Cell("", outputs=[entry.output for entry in self._entries if not entry.run])]
+        kernel = running_kernel()
+        if not kernel or not (self._is_notebook or any(entry.run for entry in self._entries)):
+            return cells, [], ""
+        kernel.show_open_figures()
+        file = saved.find_saved(kernel)
+        current, is_behind = saved.current_cells(kernel, file)
+        if file and self._is_notebook:
+            return cells + current, file.folders, "" if kernel.is_batch else saved.freshness(file, is_behind)
+        own = {id(entry.output) for entry in self._entries}
+        for cell in current:
+            outputs = [output for output in cell.outputs if id(output) in own or output["output_type"] == "error"]
+            cells.append(
+                replace(cell, kind="code", outputs=outputs, tags=(*cell.tags, MAY_FAIL))
+                if cell.kind == "code"
+                else Cell("")
+            )
+        return cells, [], saved.NO_FILE if self._is_notebook else ""
 
     @property
     def _evaluations(self) -> list[Results]:
         return [entry.evaluation for entry in self._entries if entry.evaluation]
 
+    def _naming(self, first: Results | None = None) -> dict[str, object]:
+        first = first or next(iter(self._evaluations), None)
+        if given := self._title or (first and first.title):
+            return {"report_title": str(given)}
+        named = f": {first.paths[0].name}" if first and len(first.paths) == 1 else ""
+        return {"report_title": html.DEFAULT_TITLE + named, "is_untitled": True}
+
+    def _first_on(self, cells: list[Cell]) -> Results | None:
+        evaluations = {id(entry.output): entry.evaluation for entry in self._entries}
+        outputs = (output for cell in cells if not cell.is_hidden for output in cell.outputs)
+        return next(filter(None, (evaluations.get(id(output)) for output in outputs)), None)
+
     @property
     def title(self) -> str:
         """As given here or to `evaluate`, or else named after the input."""
-        first = next(iter(self._evaluations), None)
-        if given := self._title or (first and first.title):
-            return str(given)
-        return f"{html.DEFAULT_TITLE}: {first.paths[0].name}" if first and len(first.paths) == 1 else html.DEFAULT_TITLE
+        return str(self._naming()["report_title"])
 
     @title.setter
     def title(self, title: str | None) -> None:
         self._title = title
 
     def to_html(self) -> str:
-        return html.page(self.title, [entry.fragment for entry in self._standing()])
+        cells, folders, _ = self._cells()
+        return page.to_page(cells, folders, self._naming(self._first_on(cells)))
 
     def _repr_html_(self) -> str:
-        return "".join(entry.fragment.standalone for entry in self._standing() if not entry.fragment.quiet)
+        cells, folders, _ = self._cells()
+        return "".join(fragment.standalone for fragment in page.fragments_of(cells, folders) if not fragment.quiet)
 
     def save(self, html_path: PathLike | None = None, json_path: PathLike | None = None) -> Path:
         """Write the page; by default x.csv gives x.report.html in the current folder.
@@ -128,17 +173,24 @@ class Report:
         `json_path` also gets the results of the first section's evaluation.
         """
         painter.stop()
-        standing = self._standing()
-        first = next((entry.evaluation for entry in standing if entry.evaluation), None)
-        if not standing or (json_path and not first):
+        cells, folders, remark = self._cells()
+        first = self._first_on(cells)
+        text = page.to_page(cells, folders, self._naming(first))
+        if not any(page.is_added(output) for cell in cells for output in cell.outputs) or (json_path and not first):
             raise InputError("The report has no sections yet. Run the cells that add them, then save again.")
         source = first.paths[0] if first and first.paths else None
         target = Path(str(html_path)).expanduser() if html_path else default_html_path(source)
-        texts = [(target, self.to_html())]
+        texts = [(target, text)]
         if json_path and first:
             data = json.dumps(first.to_dict(), ensure_ascii=False, allow_nan=False)
             texts.append((Path(str(json_path)).expanduser(), data + "\n"))
         write_files(texts, [path for evaluation in self._evaluations for path in evaluation.paths])
-        saved = {"saved": [str(path) for path, _ in texts], "verdict": repr(first) if first else ""}
-        _display(html.Output({"text/plain": f"Saved {' and '.join(saved['saved'])}"}, {html.METADATA_KEY: saved}))
+        if kernel := running_kernel():
+            paths = [str(path) for path, _ in texts]
+            about = {"saved": paths, "verdict": repr(first) if first else "", **self._naming(first)}
+            kernel.show(
+                {"data": {"text/plain": f"Saved {' and '.join(paths)}"}, "metadata": {html.METADATA_KEY: about}}
+            )
+            if remark:
+                kernel.tell(remark)
         return target

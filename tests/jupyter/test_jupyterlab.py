@@ -128,8 +128,20 @@ def test_the_page_matches_what_the_analyst_sees(browser, server):
         )
         lab.run("*draft*", "first *draft*", "final *note*")
         lab.run("threshold: ", "threshold: Optional[float] = None", "threshold = 0.3")
-        for code in ("notebook_options", "evaluation.thresholds()", "evaluation.confusion_matrix()"):
+        for code in ("notebook_options", "evaluation.thresholds()", "report.save("):
             lab.run(code)
+        assert "mix old and new" in page.locator(".jp-CodeCell").last.inner_text()
+        lab.do("notebook:run-all-cells")
+
+        for code, commands in {
+            "evaluation.metrics()": ["move-cell-up"],
+            "evaluation.calibration()": ["cut-cell", "paste-cell-below"],
+            "evaluation.f1_contour()": ["delete-cell", "undo-cell-action"],
+        }.items():
+            lab.select(code)
+            for command in commands:
+                lab.do(f"notebook:{command}")
+                page.wait_for_timeout(700)  # or one undo would take several actions back
         lab.run("evaluation.prevalence()", "report.add", "# report.add")
         lab.do("docmanager:save")
         lab.run("report.save(")
@@ -139,7 +151,11 @@ def test_the_page_matches_what_the_analyst_sees(browser, server):
         seen = squeeze(lab.shown())
         assert seen[1] == "Afinalnote" and not any("Whatdoesitgain" in text or "draft" in text for text in seen)
         assert squeeze(saved("cancer.report.html")) == seen
-        assert squeeze(saved("mine.html")) == seen
+        assert Path("mine.html").read_bytes() == Path("cancer.report.html").read_bytes()
+        from_menu = page.request.get(f"{server[0]}nbconvert/clfreport/mine.ipynb?token={server[1]}")
+        assert from_menu.body() == Path("mine.html").read_bytes()
+        titles = headings("mine.html")
+        assert titles[1] == "Metrics" and any("F1" in title for title in titles)
 
         slider = page.locator(".clf-slider")
         assert slider.locator("dd").first.inner_text() == "0.3 (in use)"
@@ -150,3 +166,15 @@ def test_the_page_matches_what_the_analyst_sees(browser, server):
         assert luminance(page, ".clf-lead") < 0.2
         lab.do("apputils:change-theme", theme="JupyterLab Dark")
         until(lambda: min(luminance(page, selector) for selector in (".clf-lead", ".clf td")) > 0.8)
+
+
+def test_papermills_untrusted_output_is_readable(browser, server):
+    main(["template", "mine.ipynb"])
+    subprocess.run(["papermill", "mine.ipynb", "run.ipynb"], check=True, capture_output=True)
+    with browser.new_context(viewport={"width": 1300, "height": 1000}) as context:
+        page = context.new_page()
+        page.goto(f"{server[0]}lab/tree/run.ipynb?token={server[1]}")
+        tile = page.locator(".clf-tiles > div").first
+        tile.wait_for(timeout=90_000)
+        assert not page.locator(".jp-OutputArea style").count()
+        assert tile.inner_text().splitlines()[:2] == ["Recall positives caught", "18%"]

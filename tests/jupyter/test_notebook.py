@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -11,6 +12,7 @@ import nbformat
 import papermill
 import psutil
 import pytest
+from matplotlib.figure import Figure
 from samples import DATA, ROOT, TEMPLATE, headings, result, soup, stacked
 
 import clfreport
@@ -38,7 +40,7 @@ def edited(*cells):
 
 def test_the_template_declares_every_option_and_has_no_outputs():
     found = papermill.inspect_notebook(TEMPLATE)
-    assert list(found) == [*PATH_PARAMETERS, *DECLARED]
+    assert sorted(found) == sorted([*PATH_PARAMETERS, *DECLARED])
     for name, option in DECLARED.items():
         assert found[name]["help"] == option.metadata["help"]
         assert found[name]["default"] == str(option.default or None)
@@ -158,13 +160,10 @@ def test_the_exporter_takes_any_notebook_and_lets_nothing_run_load_or_leak():
     )
     html = ReportExporter().from_notebook_node(notebook)[0]
     found = soup(html)
-    assert (found.h1.text, found.em.text, found.select_one("main b").text, found.pre.text) == (
-        "Mine",
-        "words",
-        "bold",
-        "0.93",
+    assert (found.h1.text, found.em.text, len(found.select("main img"))) == ("Mine", "words", 1)
+    assert not found.select("script, [onclick]") and not any(
+        word in html for word in ("someone", "secret", "//far", "bold<", "0.93")
     )
-    assert not found.select("script, [onclick]") and not any(word in html for word in ("someone", "secret", "//far"))
     outputs.append(v4.new_output("error", ename="KeyError", evalue="", traceback=[]))
     notebook.cells[1].outputs = outputs
     with pytest.raises(clfreport.InputError, match="KeyError"):
@@ -185,3 +184,104 @@ def test_an_old_notebooks_own_model_variable_is_no_option(csv):
     assert run("papermill", "mine.ipynb", "run.ipynb", "-p", "predictions_path", csv).returncode == 0
     assert run("clfreport", "stacked.csv", "--notebook", TEMPLATE, "--model", "arm").returncode == 0
     assert "2 models, by “arm”, on 200 cases" in page("stacked.report.html")
+
+
+WORDS = """<!-- ask legal -->
+## Why it matters
+It costs $5 to $10, and $F_1 = \\frac{2PR}{P+R}$.
+
+<div class="alert alert-warning" onclick="alert(1)">Only <b>March</b>.</div>
+
+![Flow](img/flow%201.png) ![Far](https://example.org/x.png)"""
+
+
+def authored(template=TEMPLATE):
+    v4, notebook = nbformat.v4, nbformat.read(template, 4)
+    Path("img").mkdir()
+    Figure((1, 1)).savefig("img/flow 1.png")
+    notebook.cells.insert(1, v4.new_markdown_cell("# Churn in March"))
+    notebook.cells[-2:-2] = [
+        v4.new_markdown_cell(WORDS),
+        v4.new_markdown_cell("A private aside", metadata={"tags": ["remove-cell"]}),
+        v4.new_code_cell("import pandas as pd\npd.DataFrame({'email': ['someone@' + 'example.org']})"),
+        v4.new_code_cell("import matplotlib.pyplot as plt\nplt.plot([1, 2]);"),
+        v4.new_code_cell("plt.plot([9, 2]);", metadata={"tags": ["remove-output"]}),
+        v4.new_code_cell("fig, ax = plt.subplots()\nax.plot([3, 1])\nplt.show()\nreport.add(fig)"),
+        v4.new_code_cell("plt.plot([4, 1])\nplt.show()\nreport.add(plt.gcf())"),
+        v4.new_code_cell("fig, ax = plt.subplots()\nax.plot([5, 1])\nfig"),
+        v4.new_code_cell("report.add(fig)"),
+        v4.new_code_cell(
+            "from IPython.display import Image\nImage(PNG, retina=True)".replace(
+                "PNG", repr(str(Path("img/flow 1.png").absolute()))
+            )
+        ),
+        v4.new_code_cell("evaluation.roc(title='Only looking')"),
+    ]
+    nbformat.write(notebook, "mine.ipynb")
+    return "mine.ipynb"
+
+
+def test_the_page_has_markdown_figures_and_additions_on_every_route(csv, monkeypatch):
+    monkeypatch.setenv("SOURCE_DATE_EPOCH", "0")
+    Path("runs").mkdir()
+    assert run("papermill", authored(), "runs/run.ipynb", "-p", "predictions_path", csv).returncode == 0
+    assert run("jupyter", "nbconvert", "--to", "clfreport", "runs/run.ipynb").returncode == 0
+    assert run("clfreport", csv, "-o", "runner.html", "--notebook", "mine.ipynb").returncode == 0
+    text = page("preds.report.html")
+    assert page("runs/run.html") == text and page("runner.html") == text
+    found = soup(text)
+    assert found.h1.text == "Churn in March" and "It costs $5 to $10, and" in text
+    assert found.select_one("nav a[href='#Why-it-matters']") and found.select_one("h2#Why-it-matters")
+    assert text.count("An image is missing") == 1
+    assert found.select_one(".clf-note mfrac") and found.select_one(".alert-warning b").text == "March"
+    assert len(found.select(".clf-note img[src^='data:image/png']")) == 6  # the flow chart twice, and four plots
+    assert not [word for word in ("legal", "aside", "someone", "example.org", "onclick", "Only look") if word in text]
+
+
+def test_a_notebook_from_the_first_template_keeps_its_markdown_private(csv):
+    notebook = authored(ROOT / "tests" / "released" / "report-0.1.ipynb")
+    assert run("papermill", notebook, "run.ipynb", "-p", "predictions_path", csv).returncode == 0
+    text = page("preds.report.html")
+    assert "March" not in text and len(soup(text).select(".clf-note img")) == 3
+
+
+def test_papermills_python_call_says_when_markdown_is_missing(csv):
+    authored()
+    code = "import papermill as p; p.execute_notebook('mine.ipynb', 'run.ipynb', dict(predictions_path='preds.csv'%s))"
+    done = run(sys.executable, "-c", code % "")
+    assert "not on the page" in done.stderr and "March" not in page("preds.report.html")
+    assert len(soup(page("preds.report.html")).select(".clf-note img")) == 3  # no tag is known, so only those added
+    done = run(sys.executable, "-c", code % ", PAPERMILL_OUTPUT_PATH='run.ipynb'")
+    assert "not on the page" not in done.stderr and "March" in page("preds.report.html")
+
+
+def test_pipeline_tools_parameters_and_an_output_that_cannot_be_read(csv):
+    Path("work").mkdir()
+    tools = ["--inject-paths", "-y", "{product: {nb: x}, upstream: null}", "--cwd", "work"]
+    done = run("papermill", authored(), "-", "-p", "predictions_path", csv.absolute(), *tools)
+    assert done.returncode == 0 and "Why it matters" in headings("work/preds.report.html")
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("treshold = 0.3", "Did you mean 'threshold'"),
+        ("threshold = 30", "0 to 1"),
+        ("html_path = 'mine.ipynb'", "never written over"),
+    ],
+)
+def test_a_slip_in_the_parameters_cell_stops_the_run(line, message):
+    notebook = nbformat.read(TEMPLATE, 4)
+    next(cell for cell in notebook.cells if cell.id == "parameters").source += f"\n{line}"
+    nbformat.write(notebook, "mine.ipynb")
+    done = run("papermill", "mine.ipynb", "run.ipynb")
+    assert done.returncode and message in done.stderr[-400:]
+    assert nbformat.read("mine.ipynb", 4) == notebook
+
+
+def test_outputs_saved_in_the_input_notebook_are_not_published(csv):
+    notebook, old = nbformat.read(TEMPLATE, 4), nbformat.v4.new_output("display_data", {"image/png": "T0xE"})
+    notebook.cells.append(nbformat.v4.new_code_cell("pass", outputs=[old], execution_count=3))
+    nbformat.write(notebook, "mine.ipynb")
+    assert run("clfreport", csv, "--notebook", "mine.ipynb").returncode == 0
+    assert "base64,T0xE" not in page("preds.report.html")

@@ -25,6 +25,7 @@ class OwnKernel(AsyncKernelManager):
     @property
     def kernel_spec(self) -> KernelSpec:
         argv = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}", "--HistoryManager.enabled=False"]
+        argv.append("--IPKernelApp.exec_lines=__import__('clfreport.jupyter.kernel').jupyter.kernel.running_kernel()")
         return KernelSpec(
             argv=argv, language="python", display_name="clfreport", env={"PYDEVD_DISABLE_FILE_VALIDATION": "1"}
         )
@@ -58,7 +59,7 @@ def run_notebook(path: Path, parameters: dict[str, object]) -> tuple[list[dict[s
             papermill.execute_notebook(
                 notebook,
                 str(executed),
-                parameters,
+                parameters | {"PAPERMILL_OUTPUT_PATH": str(path.resolve())},  # for its Markdown, the same file
                 kernel_name="python3",
                 language="python",
                 km=manager,

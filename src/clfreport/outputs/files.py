@@ -28,6 +28,8 @@ def check_targets(targets: Sequence[Path], inputs: Iterable[Path]) -> None:
         is_part = target.suffix not in (".html", ".json") and any(p in sources for p in final.parents)
         if final.exists() and (is_part or any(map(final.samefile, sources))):
             raise InputError(f"{target} is an input, and is never written over. Choose another path.")
+        if final.exists() and ".ipynb" in (target.suffix.lower(), final.suffix.lower()):
+            raise InputError(f"{target} is a notebook, and is never written over. Choose another path.")
         if final.exists() and not final.is_file():
             raise InputError(f"{target} is a folder or a device. Give the name of a file.")
 

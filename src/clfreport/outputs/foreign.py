@@ -1,72 +1,53 @@
-"""Users' own notes, figures and tables as fragments. Nothing in them can run or load."""
+"""Users' own figures and tables as fragments."""
 
 import base64
 import io
 from typing import TYPE_CHECKING, Any
 
-import mistune
-import nh3
-from markupsafe import escape
+import jinja2
 
 from clfreport.data.errors import InputError
+from clfreport.outputs import html
 from clfreport.outputs.html import Fragment
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-MOST_ROWS = 500
-MATHML = {"math", "mi", "mn", "mo", "mrow", "mfrac", "msqrt", "msub", "msup", "msubsup", "mtext", "mover", "munder"}
-_markdown = mistune.create_markdown(escape=True, plugins=["table", "strikethrough"])
-
-
-def _only_embedded(tag: str, attribute: str, value: str) -> str | None:
-    if attribute == "src":
-        return value if value.startswith("data:image/") else None
-    return value if attribute != "href" or value.startswith(("https://", "http://", "mailto:", "#")) else None
-
-
-def _wrap(html: str) -> Fragment:
-    html = html.replace("<table", '<div class="clf-scroll" tabindex="0"><table').replace("</table>", "</table></div>")
-    return Fragment(f'<div class="clf-note">{html}</div>')
-
-
-def from_html(html: str) -> Fragment:
-    return _wrap(
-        nh3.clean(
-            html,
-            tags=nh3.ALLOWED_TAGS | MATHML,
-            url_schemes={"data", "http", "https", "mailto"},
-            attribute_filter=_only_embedded,
-        )
-    )
-
-
-def from_markdown(text: str) -> Fragment:
-    return from_html(str(_markdown(text)))
-
-
-def from_text(text: str) -> Fragment:
-    return _wrap(f"<pre>{escape(text)}</pre>")
-
-
-def from_image(media_type: str, encoded: str, alt: str) -> Fragment:
-    return _wrap(f'<img src="data:{media_type};base64,{escape("".join(encoded.split()))}" alt="{escape(alt)}">')
+MOST_ROWS, DPI = 500, 144
+# A Styler's own HTML escapes nothing. This has the cells that it shows, as it formats them.
+STYLED_TABLE = """<table>{% if caption %}<caption>{{ caption }}</caption>{% endif %}
+{% for part, rows in [("thead", head), ("tbody", body)] %}<{{ part }}>{% for row in rows %}<tr>
+{% for cell in row if cell.is_visible %}
+<{{ cell.type }}>{{ cell.display_value | string | replace("&nbsp;", "") }}</{{ cell.type }}>
+{% endfor %}</tr>{% endfor %}</{{ part }}>{% endfor %}</table>"""
 
 
 def from_figure(figure: "Figure") -> Fragment:
     """As a PNG, whose size does not grow with the points drawn and from which no row can be read."""
     out = io.BytesIO()
-    figure.savefig(out, format="png", dpi=144, bbox_inches="tight", metadata={"Software": None})
+    figure.savefig(out, format="png", dpi=DPI, bbox_inches="tight", metadata={"Software": None})
     titles = [figure.get_suptitle(), *(ax.get_title(place) for ax in figure.axes for place in ("center", "left"))]
-    alt = "; ".join(filter(None, titles)) or "Figure"
-    return from_image("image/png", base64.b64encode(out.getvalue()).decode(), alt)
+    encoded = base64.b64encode(out.getvalue()).decode()
+    width = int.from_bytes(out.getvalue()[16:20]) * 100 // DPI  # as wide as the notebook would show it
+    return html.image(f"data:image/png;base64,{encoded}", "; ".join(filter(None, titles)) or "Figure", width)
+
+
+def _check_rows(rows: int) -> None:
+    if rows > MOST_ROWS:
+        raise InputError(f"That table has {rows:,} rows; a report takes up to {MOST_ROWS}. Summarise it first.")
+
+
+def from_styler(styler: Any) -> Fragment:
+    _check_rows(len(styler.data))
+    cells = styler._render(sparse_index=False, sparse_columns=False)  # no public call gives them without the markup
+    return html.note(jinja2.Template(STYLED_TABLE, autoescape=True).render(cells))
 
 
 def from_frame(frame: Any) -> Fragment:
     import pandas as pd
 
-    if len(frame) > MOST_ROWS:
-        raise InputError(f"That table has {len(frame):,} rows; a report takes up to {MOST_ROWS}. Summarise it first.")
+    _check_rows(len(frame))
     frame = frame.to_pandas() if hasattr(frame, "to_pandas") else frame
     frame = frame.to_frame() if isinstance(frame, pd.Series) else frame
-    return from_html(frame.to_html(index=not isinstance(frame.index, pd.RangeIndex), na_rep="–"))
+    is_row_number = isinstance(frame.index, pd.RangeIndex) and frame.index.name is None
+    return html.note(frame.to_html(index=not is_row_number, na_rep="–", border=0))

@@ -1,15 +1,16 @@
-"""HTML for the page and for notebook outputs. Both routes to a page end here."""
+"""HTML for the page and for notebook outputs."""
 
 import base64
 import hashlib
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib.resources import files
 from typing import Any, NamedTuple
 
 import jinja2
+from markupsafe import Markup, escape
 
 from clfreport.data.wording import unique_names
 
@@ -60,27 +61,55 @@ class Fragment:
         script = f"<script>{self.script}</script>" if self.script else ""
         return f'<style>{_asset("report.css")}</style><div class="clf clf-cell">{_START}{self.html}{_END}</div>{script}'
 
-    def output(self, plain: str, **more: str) -> Output:
+    def output(self, plain: str, **more: object) -> Output:
         """`from_output` gets the fragment back from it."""
         about = {"key": self.key, "title": self.title, "quiet": self.quiet, **more}
         return Output({"text/html": self.standalone, "text/plain": plain}, {METADATA_KEY: about})
 
     @classmethod
-    def from_output(cls, data: dict[str, str], metadata: dict[str, Any]) -> "Fragment":
-        html = data.get("text/html", "").partition(_START)[2].rpartition(_END)[0]
-        about = metadata[METADATA_KEY]
-        return cls(html, about.get("key", ""), about.get("title", ""), about.get("quiet", False))
+    def from_output(cls, standalone: str, about: Mapping[str, Any]) -> "Fragment":
+        html = standalone.partition(_START)[2].rpartition(_END)[0]
+        return cls(html, about["key"], about.get("title", ""), about.get("quiet", False))
+
+
+def note(html: str) -> Fragment:
+    """Something of the author's own, given as safe HTML."""
+    html = html.replace("<table", '<div class="clf-scroll" tabindex="0"><table').replace("</table>", "</table></div>")
+    return Fragment(f'<div class="clf-note">{html}</div>' if html.strip() else "")
+
+
+def image(address: str, alt: str, width: object = None) -> Fragment:
+    size = f' width="{escape(width)}"' if width else ""
+    return note(f'<img src="{escape(address)}" alt="{escape(alt)}"{size}>')
+
+
+def _with_anchors(fragments: Sequence[Fragment]) -> tuple[list[Fragment], dict[str, str]]:
+    """And the contents, by anchor. The author's headings are anchored as Jupyter does it, below the page's title."""
+    keys = unique_names(fragment.key or "note" for fragment in fragments)
+    contents: dict[str, str] = {}
+
+    def anchored(heading: re.Match[str]) -> str:
+        level, text = max(2, int(heading[1])), Markup(heading[2]).striptags()
+        anchor = unique_names([*keys, *contents.keys() - keys, text.replace(" ", "-")])[-1]
+        contents[anchor] = text
+        return f'<h{level} id="{escape(anchor)}">{heading[2]}</h{level}>'
+
+    placed = []
+    for fragment, key in zip(fragments, keys, strict=True):
+        if fragment.title and key != "summary":
+            contents[key] = fragment.title
+        html = fragment.html if fragment.key else re.sub(r"(?s)<h([123])>(.+?)</h\1>", anchored, fragment.html)
+        placed.append(replace(fragment, key=key, html=html))
+    return placed, contents
 
 
 def page(title: str, fragments: Sequence[Fragment]) -> str:
-    shown = [fragment for fragment in fragments if fragment.html and not fragment.quiet]
-    anchors = unique_names(fragment.key or "note" for fragment in shown)
-    shown = [replace(fragment, key=anchor) for fragment, anchor in zip(shown, anchors, strict=True)]
+    shown, contents = _with_anchors([fragment for fragment in fragments if fragment.html and not fragment.quiet])
     script = next(filter(None, (fragment.script for fragment in shown)), "")
     return _template("page.html.j2").render(
         title=title,
         fragments=shown,
-        contents=[fragment for fragment in shown if fragment.title and fragment.key != "summary"],
+        contents=contents,
         style=_asset("report.css") + _asset("page.css"),
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),

@@ -1,16 +1,19 @@
 """A section as users hold it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
+from clfreport.data.errors import InputError, quote
 from clfreport.outputs import html
+from clfreport.plots import style
 from clfreport.results.analysis import Analysis
 from clfreport.sections.catalogue import find_topic
 from clfreport.sections.parts import Chart, Content, charts_in
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 
@@ -57,6 +60,24 @@ class Section:
     def figure(self) -> "Figure | None":
         """The leading figure, if the section has one."""
         return next((chart.figure for chart in self.charts), None)
+
+    def reworded(self, title: str | None, lead: str | None) -> "Section":
+        if title is None and lead is None:
+            return self
+        return replace(
+            self,
+            title=title or self.title,
+            content=self.content._replace(lead=self.content.lead if self.skipped else lead or self.content.lead),
+        )
+
+    def draw(self, ax: "Axes", title: str | None = None) -> "Axes":
+        """The leading figure, on the caller's axes."""
+        if not self.charts:
+            raise InputError(
+                f"The section {quote(self.title)} has no figure{f', because {self.skipped}' if self.skipped else ''}."
+            )
+        style.draw_on(ax, title or self.charts[0].title, self.charts[0].draw)
+        return ax
 
     def fragment(self) -> html.Fragment:
         return html.Fragment(html.section(self), self.key, self.title, self.quiet)

@@ -30,6 +30,8 @@ DASHES: tuple[object, ...] = ("-", (0, (5, 1.5)), (0, (1.2, 1.2)), (0, (6, 1.5, 
 REFERENCE: dict[str, Any] = {"color": FAINT, "linewidth": 1.1, "linestyle": (0, (4, 3))}
 WIDTH, TITLE_CHARACTERS, LEGEND_ROW = 5.2, 51, 0.21
 
+OWN_FIGURE = "clfreport"
+
 STYLE = {
     "font.family": "DejaVu Sans",
     "font.size": 10.5,
@@ -84,12 +86,21 @@ def make_figure(title: str, layout: Layout, draw: Callable[["Axes"], object]) ->
     height = bottom + layout.height + above
     with styled():
         figure = Figure((WIDTH, height))
+        figure.set_label(OWN_FIGURE)
         box = (layout.left / WIDTH, bottom / height, 1 - (layout.left + layout.right) / WIDTH, layout.height / height)
         ax = figure.add_axes(box)
         figure.suptitle("\n".join(lines), x=0.015, y=1 - 0.06 / height, ha="left", size=11, weight="bold")
         ax.set_title("", y=1)  # a fixed place, which matplotlib then need not search for
         draw(ax)
     return figure
+
+
+def draw_on(ax: "Axes", title: str, draw: Callable[["Axes"], object]) -> None:
+    """On a panel of the caller's figure, which keeps its own layout."""
+    with styled():
+        ax.spines[["top", "right"]].set_visible(False)
+        draw(ax)
+        ax.set_title(textwrap.fill(wording.short(title, 200), TITLE_CHARACTERS - 8), loc="left", size=11)
 
 
 def to_svg(figure: "Figure") -> str:
@@ -114,17 +125,21 @@ def legend(ax: "Axes", entries: list[Entry], columns: int = 2, **more: Any) -> N
     """Under the plot. Labels are passed outright, or matplotlib would drop those that start with _."""
     figure: Any = ax.figure
     options = {"frameon": False, "fontsize": 10, "borderaxespad": 0.2, "labelspacing": 0.42, "columnspacing": 1.2}
-    found = figure.legend(
-        [artist for artist, _ in entries], ["-"] * len(entries), loc="lower left", ncols=columns, **options, **more
-    )
+    artists, blanks = [artist for artist, _ in entries], ["-"] * len(entries)
+    if figure.get_label() == OWN_FIGURE:
+        found = figure.legend(artists, blanks, loc="lower left", ncols=columns, **options, **more)
+    else:
+        found = ax.legend(artists, blanks, loc="upper left", bbox_to_anchor=(0, -0.2), **options, **more)
     for text, (_, label) in zip(found.get_texts(), entries, strict=True):
         text.set_text(label)
 
 
 def label_axes(ax: "Axes", x: str, y: str) -> None:
-    box, (width, height) = ax.get_position(), ax.figure.get_size_inches()  # type: ignore[union-attr]
     ax.set_xlabel(x)
     ax.set_ylabel(y)
+    if ax.figure.get_label() != OWN_FIGURE:
+        return
+    box, (width, height) = ax.get_position(), ax.figure.get_size_inches()  # type: ignore[union-attr]
     ax.xaxis.set_label_coords(0.5, -0.32 / (box.height * height))
     ax.yaxis.set_label_coords(-0.56 / (box.width * width), 0.5)
 

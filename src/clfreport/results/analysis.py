@@ -39,7 +39,7 @@ class Analysis(Generic[Result]):
         self.models = cast(list[Result], [task.result(task, m, self.classes, options) for m in predictions.models])
         self.paths = [origin.path for origin in predictions.origins if origin.path]
         self._stamps = {path: _stamp(path) for path in self.paths}
-        rules = parse_requirements(options.require)
+        rules = parse_requirements(options.require, task.metrics)
         self.outcomes = [
             judge(rule, *pair) for rule in rules for pair in zip(self.models, self.with_blanks, strict=True)
         ]

@@ -1,7 +1,7 @@
 """What every model's results have, and what a task tells them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cache, cached_property
@@ -13,8 +13,8 @@ from clfreport.data.arrays import Floats, Index, Ints
 from clfreport.data.options import Options
 from clfreport.data.predictions import Model, Sample
 from clfreport.stats.binary import Binary
-from clfreport.stats.decisions import Decisions
-from clfreport.stats.estimate import Confidence, Estimate
+from clfreport.stats.decisions import Decisions, Formula
+from clfreport.stats.estimate import Confidence, Estimate, Statistic
 from clfreport.stats.metrics import Metric
 from clfreport.stats.multiclass import Multiclass
 from clfreport.stats.tally import Confusion, Counts
@@ -32,6 +32,7 @@ class Task:
     name: str
     result: type["ModelResult"]
     metrics: Mapping[str, Metric]
+    own_statistic: Callable[[Formula], Statistic]  # of a user's function of the counts
     auc: str
     headline: Mapping[str, str]  # metrics with a gloss; the first four that apply are shown
     deciding: tuple[str, ...]  # the first that every model has ranks them

@@ -1,7 +1,7 @@
 """The `require` option: conditions on metrics."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from clfreport.data.errors import InputError, listed, quote, suggestion
@@ -28,17 +28,18 @@ class Requirement:
     bound: float
 
     @classmethod
-    def parse(cls, text: str) -> "Requirement":
+    def parse(cls, text: str, own: Iterable[str]) -> "Requirement":
         found = _CONDITION.fullmatch(text)
         if not found:
             raise InputError(
                 f"The require option takes conditions such as recall>=0.8 or recall.low>=0.8, not {quote(text)}."
             )
-        metric, known = found["metric"].lower(), BINARY | MULTICLASS
+        metric, built_in = found["metric"].lower(), BINARY | MULTICLASS
+        known = [*built_in, *own]
         if metric not in known:
             raise InputError(f"The require option names no known metric: {quote(metric)}.{suggestion(metric, known)}")
         bound = to_number(found["bound"], f"The require option {quote(text)}")
-        if known[metric].is_share and bound > 1:
+        if metric in built_in and built_in[metric].is_share and bound > 1:
             raise InputError(f"The require option {quote(text)} needs a share, such as 0.8 or 80%.")
         return cls(text, metric, found["of"], found["part"] or "value", found["relation"], bound)
 
@@ -85,6 +86,6 @@ def judge(rule: Requirement, model: ModelResult, with_blanks: ModelResult) -> Ou
     return outcome if harder.passed else harder
 
 
-def parse_requirements(texts: Iterable[str]) -> list[Requirement]:
+def parse_requirements(texts: Iterable[str], own: Collection[str]) -> list[Requirement]:
     parts = (part.strip() for text in texts for part in re.split(r"[,;](?!\d|[^\[]*\])", text))
-    return [Requirement.parse(part) for part in parts if part]
+    return [Requirement.parse(part, own) for part in parts if part]

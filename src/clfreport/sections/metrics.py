@@ -40,7 +40,8 @@ def build(analysis: Analysis, notes: list[Part]) -> Content:
     lead = f"{whose(analysis)}It is clearly better than no skill on {how_many} {len(defined)} measures"
     if 0 < len(defined) - len(beaten) <= 3:
         lead += f", but not on {wording.joined([phrases.metric_name(model, n) for n in defined if n not in beaten])}"
-    parts = [metric_table("", model, names + in_topic(model, "answers") if model.unanswered else names), *notes]
+    more = in_topic(model, "answers", "own") if model.unanswered else in_topic(model, "own")
+    parts = [metric_table("", model, names + more), *notes]
     return Content(lead + ".", parts, lambda: metric_records(analysis.models, model.metrics))
 
 

@@ -5,6 +5,7 @@ from clfreport.results.comparison import Test, bootstrap_test, brier_test, delon
 from clfreport.results.model import Task
 from clfreport.stats.decisions import PRECISION, Formula, balanced_accuracy_of, f1_of
 from clfreport.stats.metrics import BINARY
+from clfreport.stats.own_metrics import of_two_classes
 
 
 def _of_positive_class(formula: Formula) -> Test:
@@ -15,6 +16,7 @@ TASK = Task(
     name="binary",
     result=BinaryResult,
     metrics=BINARY,
+    own_statistic=of_two_classes,
     auc="roc_auc",
     headline={
         "recall": "positives caught",

@@ -6,11 +6,13 @@ from clfreport.results.multiclass import MulticlassResult
 from clfreport.stats.decisions import f1_of
 from clfreport.stats.metrics import MULTICLASS
 from clfreport.stats.multiclass import macro, mean_recall_of
+from clfreport.stats.own_metrics import averaged_over_classes
 
 TASK = Task(
     name="multiclass",
     result=MulticlassResult,
     metrics=MULTICLASS,
+    own_statistic=averaged_over_classes,
     auc="roc_auc_macro",
     headline={
         "accuracy": "cases it gets right",

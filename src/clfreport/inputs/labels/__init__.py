@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from clfreport.data.errors import InputError
-from clfreport.data.options import Options
+from clfreport.data.options import Options, ScoreKind
 from clfreport.data.predictions import (
     Model,
     Origin,
@@ -56,6 +56,11 @@ def _models(files: list[Rows], options: Options) -> tuple[Target, list[list[Mode
             model = make_model(written, scores, sample, target, vocabulary)
             if model.scores is None and options.threshold is not None:
                 raise InputError(f"The threshold option needs scores, but {model.no_scores}. Name them with score.")
+            if model.kind is ScoreKind.PROBABILITY and not 0 <= (options.threshold or 0) <= 1:
+                raise InputError(
+                    f"The scores are probabilities, so the threshold option takes 0 to 1, not {options.threshold:g}. "
+                    "Write 30% as 0.3."
+                )
             if model.scores is None and scores:
                 remarks += notice("scores_not_used", f"The scores were not used, because {model.no_scores}.")
             own.append(model)
