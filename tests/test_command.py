@@ -15,7 +15,8 @@ def test_it_writes_the_page_and_json_and_prints_the_verdict(csv, capsys):
     assert main([str(csv), "--threshold", "0.3", "-o", "out/r.html", "--json", "m.json"]) == 0
     stored = json.loads(Path("m.json").read_text(encoding="utf-8"))
     assert stored == result(csv, threshold=0.3)
-    assert stored["verdict"] in capsys.readouterr().out
+    printed = capsys.readouterr().out
+    assert all(text in printed for text in [*stored["verdict"].split(". "), stored["advice"][0]["text"]])
     assert "ROC curve" in headings("out/r.html")
 
 
@@ -58,3 +59,8 @@ def test_the_template_is_copied_but_never_over_edits():
 def test_slow_libraries_load_only_to_draw(csv, code, unwanted):
     check = f"{code}\nimport sys\nprint({unwanted!r} in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check], capture_output=True, text=True).stdout.endswith("False\n")
+
+
+def test_the_pages_own_minus_sign_is_a_threshold(csv):
+    assert main([str(csv), "--score-kind", "ranking", "--threshold", "−0.5", "--json", "m.json"]) == 0
+    assert json.loads(Path("m.json").read_text(encoding="utf-8"))["models"][0]["threshold"] == -0.5

@@ -2,7 +2,6 @@
 
 import inspect
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, cast, overload
 
@@ -14,9 +13,10 @@ from clfreport.outputs import json_result
 from clfreport.results.analysis import Analysis
 from clfreport.results.requirements import parse_requirements
 from clfreport.stats.estimate import Estimate
-from clfreport.stats.own_metrics import Given, name_metrics, own_metrics
-from clfreport.tasks import TASKS
-from clfreport.text import findings, structure, verdict
+from clfreport.stats.metrics import COST, metric_id
+from clfreport.stats.own_metrics import Given, name_metrics
+from clfreport.tasks import task_for
+from clfreport.text import advice, findings, structure, verdict
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -92,7 +92,7 @@ class Evaluation:
 
     def metric(self, name: str) -> Estimate:
         """One metric of the model, or of the leader among several, without computing the rest."""
-        model = self._analysis.leader
+        model, name = self._analysis.leader, metric_id(name)
         if name not in model.metrics:
             raise InputError(f"This task has no metric {quote(name)}.{suggestion(name, model.metrics)}")
         return model[name]
@@ -122,7 +122,10 @@ class Evaluation:
     def __repr__(self) -> str:
         found = (f"{finding.severity}: {finding.text}" for finding in findings.find(self._analysis))
         rows = [] if structure.is_plain(self._analysis) else [structure.about_rows(self._analysis)]
-        return "\n".join([*verdict.paragraphs(self._analysis), *rows, *found])
+        answer, *more = verdict.paragraphs(self._analysis)
+        return "\n".join(
+            [answer, *(f"to do: {one.text}" for one in advice.advise(self._analysis)), *more, *rows, *found]
+        )
 
 
 def evaluate(source: object = None, *, metrics: Given = (), **options: Any) -> Evaluation:
@@ -139,16 +142,14 @@ def evaluate(source: object = None, *, metrics: Given = (), **options: Any) -> E
         source, options = table_from_arrays(options)
     parsed = Options.parse(options)
     functions = name_metrics(metrics)
-    parse_requirements(parsed.require, functions)  # a mistyped one is refused before a long read
+    parse_requirements(parsed.require, [*functions, COST])  # a mistyped one is refused before a long read
     sources: Mapping[str, object] = {"a table in memory": source}
     if isinstance(source, list | tuple):
         if not source:
             raise InputError("The list of predictions is empty. Give at least one path or table.")
         sources = {f"model {position}": item for position, item in enumerate(source, 1)}
     predictions = load(sources, parsed)
-    task = TASKS[predictions.target.task]
-    task = replace(task, metrics={**task.metrics, **own_metrics(functions, task.own_statistic)})
-    return Evaluation(Analysis(task, predictions, parsed))
+    return Evaluation(Analysis(task_for(predictions.target.task, parsed, functions), predictions, parsed))
 
 
 def _signature() -> inspect.Signature:

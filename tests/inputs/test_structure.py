@@ -177,7 +177,7 @@ def test_where_folds_disagree_the_verdict_goes_by_their_mean():
     pooled = [model["metrics"]["roc_auc"]["value"] for model in found["models"]]
     assert pooled[0] < pooled[1]
     assert (
-        found["verdict"].startswith("On AUC, “shifted” (0.8")
+        found["verdict"].startswith("On ranking the cases (AUC), “shifted” (0.8")
         and "Within a fold, its AUC averages 0.8" in found["verdict"]
     )
     assert [one["text"][:8] for one in found["findings"] if one["code"] == "folds_disagree"] == ["shifted:"]

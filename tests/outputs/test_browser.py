@@ -78,9 +78,21 @@ def test_the_slider_opens_at_the_threshold_in_use_and_works_by_keyboard(browser,
     assert cost == pytest.approx((50 * counts[1] + counts[2]) / 20, abs=0.5)
 
 
-def test_axe_finds_no_serious_fault(browser, address):
-    axe = Path(need(os.environ.get("CLFREPORT_AXE"), "CLFREPORT_AXE, the path of axe-core's axe.min.js"))
+def test_the_marker_is_where_the_chart_draws_the_threshold(browser, pages):
+    ax = evaluations()["binary"].thresholds().figure.axes[0]
     with browser.new_context(offline=True) as context:
+        page = context.new_page()
+        page.goto(pages["binary"])
+        page.get_by_role("slider").fill("40")
+        threshold = float(page.locator(".clf-slider dd").first.inner_text())
+        place = page.locator(".clf-marked").evaluate("figure => parseFloat(figure.style.getPropertyValue('--at'))")
+    assert place == pytest.approx(100 * ax.transData.transform((threshold, 0))[0] / ax.figure.bbox.width, abs=0.1)
+
+
+@pytest.mark.parametrize("theme", ["light", "dark"])
+def test_axe_finds_no_serious_fault(browser, address, theme):
+    axe = Path(need(os.environ.get("CLFREPORT_AXE"), "CLFREPORT_AXE, the path of axe-core's axe.min.js"))
+    with browser.new_context(offline=True, color_scheme=theme) as context:
         page = context.new_page()
         page.goto(address)
         page.evaluate(OPEN_FOLDS)

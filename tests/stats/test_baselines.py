@@ -25,6 +25,10 @@ def test_two_classes(prevalence):
     shuffled, constant = at_random(y, p), np.full(120, y.mean())
     assert baselines(truth=y, predicted=p, score=s) == approx(
         {
+            "f2": sk.fbeta_score(y, np.ones(120), beta=2),
+            "gini": 0,
+            "likelihood_ratio_positive": sk.class_likelihood_ratios(*shuffled)[0],
+            "likelihood_ratio_negative": sk.class_likelihood_ratios(*shuffled)[1],
             "accuracy": max(sk.accuracy_score(y, np.full(120, code)) for code in (0, 1)),
             "precision": sk.precision_score(*shuffled),
             "recall": sk.recall_score(*shuffled),

@@ -42,7 +42,7 @@ def test_cross_fitting_removes_the_optimism_of_a_tuned_threshold():
 def test_a_target_that_no_threshold_meets_is_said_plainly():
     evaluation = clfreport.evaluate(truth=[0, 1, 0, 1, 0], score=[0.9, 0.8, 0.7, 0.6, 0.1], min_precision=0.9)
     assert evaluation.to_dict()["models"][0]["thresholds"]["min_precision"]["threshold"] is None
-    assert "No threshold reaches a precision of 90%" in repr(evaluation.thresholds())
+    assert "No threshold is sure to give a precision of 90%" in repr(evaluation.thresholds())
 
 
 def test_gains_take_ties_in_proportion():
@@ -79,7 +79,7 @@ def test_flagging_nothing_can_be_cheapest(frame):
     found = result(truth=frame.y_true, score=1 - frame.y_score, cost_false_positive=50)
     choice = found["models"][0]["thresholds"]["lowest_cost"]
     assert (choice["threshold"], choice["counts"]["tp"], choice["counts"]["fp"]) == (None, 0, 0)
-    assert "Flagging nothing would save" in found["verdict"]
+    assert [one["code"] for one in found["advice"]] == ["do_not_rely"]
 
 
 @pytest.mark.parametrize(
@@ -87,7 +87,7 @@ def test_flagging_nothing_can_be_cheapest(frame):
     [([0.123, 0.2718, 0.3141], "0.3"), ([0.1, 0.3141, 0.31428], "0.3142"), ([-9, -7.5, -7.26], "−7.3")],
 )
 def test_a_threshold_is_shown_in_the_fewest_digits_that_flag_the_same_cases(scores, shown):
-    assert f"best F1, {shown}," in repr(clfreport.evaluate(truth=[0, 0, 1], score=scores).thresholds())
+    assert clfreport.evaluate(truth=[0, 0, 1], score=scores).thresholds().charts[0].title.endswith(f"of {shown}")
 
 
 def test_the_sliders_thresholds_are_round_and_span_the_scores(frame):

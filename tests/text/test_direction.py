@@ -22,7 +22,9 @@ def test_the_better_model_wins_wherever_it_stands(first, paired):
     pd.DataFrame({"y_true": Y, "y_prob": S}).to_csv("poor.csv", index=False)
     evaluation = clfreport.evaluate(sorted(["good.csv", "poor.csv"], key=lambda name: first not in name))
     found = evaluation.to_dict()
-    assert re.match(r"On AUC, “good” \(0.9\d+\) clearly beats “poor” \(0.8\d+\)\. good: ", found["verdict"])
+    assert re.match(
+        r"On .*AUC\), “good” \(0.9\d+\) clearly beats “poor” \(0.8\d+\)\..* are for “good”", found["verdict"]
+    )
     gaps = found["comparisons"][0]["metrics"]
     assert (gaps["roc_auc"]["low"] > 0, gaps["brier"]["high"] < 0) == (first == "good",) * 2
     section = evaluation.comparison()
@@ -46,7 +48,7 @@ def test_a_better_ranking_with_worse_decisions_is_said_to_be_so():
 def test_a_lead_is_close_slight_or_clear():
     twin = scores_for(Y, np.random.default_rng(4))
     verdict = result(truth=Y, score={"a": S, "b": twin, "c": S[::-1]})["verdict"]
-    assert re.match(r"On AUC, “[ab]” \S+ against “[ab]” \S+ is too close to call.*It clearly beats “c”", verdict)
+    assert re.match(r"On .*, “([ab])” \S+ and “[ab]” \S+ are too close to call.*“\1” clearly beats “c”", verdict)
     nudged = S + 0.003 * (Y - 0.5) * S * (1 - S)
     assert "The lead is real, but too small to matter" in result(truth=Y, score={"a": S, "b": nudged})["verdict"]
     assert "too small" not in result(truth=Y, score={"a": S, "b": BETTER})["verdict"]
@@ -71,12 +73,12 @@ def test_without_scores_balanced_accuracy_decides_and_with_many_classes_accuracy
     [
         (
             (8, 2, 1, 89),
-            "Of 10 positive cases it caught 8 and missed 2. Of its 9 alerts, 1 was false. "
+            "Of 10 positive cases it caught 8 and missed 2; of its 9 alerts, 1 was false. "
             "It is 97% accurate; flagging nothing would be 90%",
         ),
-        ((80, 10, 0, 10), "Of its 80 alerts, none was false. Flagging everything would also be 90% accurate."),
-        ((0, 5, 0, 95), "It raised no alerts. Flagging nothing would also be 95% accurate."),
-        ((0, 0, 3, 97), "There is no positive case to catch. Of its 3 alerts, 3 were false."),
+        ((80, 10, 0, 10), "of its 80 alerts, none was false. Flagging everything would also be 90% accurate."),
+        ((0, 5, 0, 95), "it raised no alerts. Flagging nothing would also be 95% accurate."),
+        ((0, 0, 3, 97), "There is no positive case to catch; of its 3 alerts, 3 were false."),
     ],
 )
 def test_the_verdict_sets_the_model_against_the_better_lazy_rule(cells, words):
@@ -98,13 +100,15 @@ def test_a_saving_is_the_cost_now_less_the_cross_fitted_cost():
     found = result(BIG, cost_false_negative=9)
     now = 1000 * (9 * (BIG.y_pred < Y) + (BIG.y_pred > Y)).mean()
     saved = now - 1000 * found["models"][0]["thresholds"]["lowest_cost"]["cross_fitted"]["cost_per_case"]
-    assert f"would save about {saved:,.0f} of the {now:,.0f} ({saved / now:.0%})" in found["verdict"]
-    assert "No other threshold" in result(truth=Y, score=0.1 + 0.8 * Y, cost_false_negative=9)["verdict"]
+    assert f"save about {saved:,.0f} per 1,000" in found["advice"][0]["text"]
+    assert "No other threshold" in repr(
+        clfreport.evaluate(truth=Y, score=0.1 + 0.8 * Y, cost_false_negative=9).thresholds()
+    )
 
 
 def test_better_than_no_skill():
-    assert "better than no skill on all 11 measures" in repr(clfreport.evaluate(BIG).metrics())
-    assert "on 0 of the 11 measures" in repr(clfreport.evaluate(truth=Y, score=1 - S).metrics())
+    assert "better than no skill on all 7 measures" in repr(clfreport.evaluate(BIG).metrics())
+    assert "not clearly better than no skill" in repr(clfreport.evaluate(truth=Y, score=1 - S).metrics())
     assert "but not on accuracy." in repr(clfreport.evaluate(counted(36, 164, 40, 19_760)).metrics())
 
 
@@ -127,7 +131,7 @@ def test_the_decision_curve_and_another_threshold():
     def titles(section):
         return " ".join(figure.get_suptitle().replace("\n", " ") for figure in section.figures)
 
-    assert "It beats flagging everything or nothing" in titles(clfreport.evaluate(BIG).gains())
+    assert "It clearly beats flagging everything or nothing" in titles(clfreport.evaluate(BIG).gains())
     assert "At no level of risk" in titles(clfreport.evaluate(truth=Y, score=1 - S).gains())
     assert "could give about" in titles(clfreport.evaluate(BIG, threshold=0.9).f1_contour())
     assert "no threshold clearly does better" in titles(clfreport.evaluate(BIG, threshold=0.37).f1_contour())

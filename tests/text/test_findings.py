@@ -44,8 +44,9 @@ def test_the_verdict_counts_real_things():
     }
     assert (
         result(table)["verdict"]
-        == "Of 200 “fraud” cases it caught 36 and missed 164. Of its 49 alerts, 13 were false. "
-        "It is 99.1% accurate; flagging nothing would be 99.0% accurate."
+        == "Of 200 “fraud” cases it caught 36 and missed 164; of its 49 alerts, 13 were false. "
+        "It is 99.1% accurate; flagging nothing would be 99.0% accurate. "
+        "“fraud” was taken as the class to detect only because it is rarer."
     )
     assert (
         "cost 411 per 1,000 cases, against 500 for flagging nothing" in result(table, cost_false_negative=50)["verdict"]
@@ -54,7 +55,7 @@ def test_the_verdict_counts_real_things():
 
 def test_the_multiclass_verdict_names_the_weakest_class_and_commonest_confusion():
     verdict = result(truth=list("aaaabbbbbcc"), predicted=list("aaaabbbbbaa"))["verdict"]
-    assert "Always answering “b” would get 45%" in verdict
+    assert "always answering “b” would get 45%" in verdict
     assert "weakest on “c” (0 of 2 found)" in verdict
     assert "takes “c” for “a” (2 times)" in verdict
 

@@ -144,6 +144,9 @@ class Pairing(StrEnum):
     )
 
 
+RARER = "the rarer class"  # the one reason for a positive class that is a guess
+
+
 @dataclass(frozen=True)
 class Target:
     found: list[str]  # every class in the data

@@ -1,6 +1,7 @@
 """Names and counts as a reader should see them."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 
 
@@ -17,10 +18,32 @@ def named(name: str) -> str:
     return f"“{name}”"
 
 
+def width(text: str) -> int:
+    """In Latin letters. A Chinese, Japanese or Korean character is as wide as two."""
+    return len(text) + sum(unicodedata.east_asian_width(character) in "WF" for character in text)
+
+
 def short(name: str, most: int) -> str:
     """Cut from the middle, since long names often differ only at one end."""
     name = re.sub(r"[\x00-\x1f\x7f]+", " ", name)
-    return name if len(name) <= most else f"{name[: most // 2]}…{name[-((most - 1) // 2) :]}"
+    most = most if name.isascii() else most * len(name) // width(name)
+    return name if len(name) <= most else f"{name[: most // 2]}…{name[-max(1, (most - 1) // 2) :]}"
+
+
+def _shared_start(names: list[str]) -> int:
+    return next((at for at, letters in enumerate(zip(*names, strict=False)) if len(set(letters)) > 1), 0)
+
+
+def short_names(names: Iterable[str], most: int) -> list[str]:
+    """Where the usual cut makes any alike, they keep the part in which they differ, or failing that get numbers."""
+    names = list(names)
+    start, end = _shared_start(names), _shared_start([name[::-1] for name in names])
+    cores = ([f"…{name[max(0, start - edge) : len(name) - max(0, end - edge)]}…" for name in names] for edge in (4, 1))
+    for parts in (names, *cores):
+        shown = [short(name, most) for name in parts]
+        if len(set(shown)) == len(shown):
+            return shown
+    return [f"{short(name, most - 3)} {position}" for position, name in enumerate(names, 1)]
 
 
 def joined(items: Sequence[str]) -> str:

@@ -53,7 +53,7 @@ class Fragment:
 
     @property
     def script(self) -> str:
-        return _asset("slider.js") if 'class="clf-slider"' in self.html else ""
+        return _asset("slider.js") if self.key and "<details>" in self.html else ""
 
     @property
     def standalone(self) -> str:

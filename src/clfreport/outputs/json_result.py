@@ -1,7 +1,6 @@
 """The result as plain data. Its shape is a promise to users: see docs/json.md."""
 
 import math
-from dataclasses import asdict
 from typing import Any
 
 from clfreport.data import wording
@@ -13,7 +12,7 @@ from clfreport.stats.compare import Disagreement
 from clfreport.stats.decisions import SILENT_CELLS
 from clfreport.stats.estimate import Estimate
 from clfreport.stats.tally import Counts
-from clfreport.text import findings, structure, verdict
+from clfreport.text import advice, findings, structure, verdict
 from clfreport.text.phrases import NO_ANSWER
 
 SCHEMA_VERSION = 1
@@ -70,6 +69,15 @@ def _choice(model: ModelResult, choice: Candidate | None) -> Data:
     }
 
 
+def _assured(model: ModelResult, rule: str) -> Data:
+    if rule not in model.assured:
+        return {}
+    found = model.assured[rule]
+    if found is None:
+        return {"assured": {"threshold": None, "counts": None, "reason": verdict.no_assurance(model, rule)}}
+    return {"assured": {"threshold": found.threshold, "counts": _cells(found.counts)}}
+
+
 def _model(model: ModelResult, order: list[str], whole: bool = True) -> Data:
     """A segment's entry leaves out the search for other thresholds."""
     per_class = {
@@ -89,7 +97,9 @@ def _model(model: ModelResult, order: list[str], whole: bool = True) -> Data:
         "confusion": _confusion(model, order),
         "metrics": _estimates({name: model[name] for name in model.metrics}),
         "per_class": {name: per_class[name] for name in order},
-        "thresholds": {name: _choice(model, choice) for name, choice in model.choices.items()} if whole else {},
+        "thresholds": {rule: _choice(model, c) | _assured(model, rule) for rule, c in model.choices.items()}
+        if whole
+        else {},
         "at_prevalence": _estimates(model.at_prevalence(prevalence)) if prevalence else None,
         "folds": model.folds and _folds(model.folds),
         "auc_error_bound": model.auc_error_bound,
@@ -120,7 +130,8 @@ def to_dict(analysis: Analysis) -> Data:
         "classes": order,
         "positive": analysis.predictions.target.positive,
         "confidence_level": analysis.options.confidence_level,
-        "verdict": " ".join(verdict.paragraphs(analysis)),
+        "verdict": " ".join(verdict.paragraphs(analysis)).strip(),
+        "advice": [{k: v for k, v in one._asdict().items() if v is not None} for one in advice.advise(analysis)],
         "models": [_model(model, order) for model in analysis.models],
         "comparisons": [_comparison(pair) for pair in analysis.comparisons],
         "segments": {
@@ -134,5 +145,5 @@ def to_dict(analysis: Analysis) -> Data:
             {"condition": o.requirement.text, "model": o.model, "value": o.value, "passed": o.passed}
             for o in analysis.outcomes
         ],
-        "findings": [asdict(finding) for finding in findings.find(analysis)],
+        "findings": [{"code": f.code, "severity": f.severity, "text": f.text} for f in findings.find(analysis)],
     }

@@ -85,11 +85,11 @@ def _f1_levels(ax: "Axes", low: float) -> None:
         ax.fill(np.append(recall, 1), np.append(precision, 1), color=BLUE, alpha=0.028, linewidth=0)
         ax.plot(recall, precision, color="#a9b7c9", linewidth=0.8, gid=f"f1-{level:.3g}")
         if precision[-1] >= low:
-            ax.text(1 + 0.025 * (1 - low), precision[-1], f"{level:.3g}", va="center", size=9, color=MUTED)
+            ax.text(1 + 0.025 * (1 - low), precision[-1], f"{level:.3g}", va="center", size=10, color=MUTED)
         else:  # the line leaves by the bottom
             edge = low + 0.02 * (1 - low)
-            ax.text(_partner(level, edge) + 0.02 * (1 - low), edge, f"{level:.3g}", size=9, color=MUTED)
-    ax.text(1 + 0.025 * (1 - low), 1, "F1", va="center", size=9.5, weight="bold", color=MUTED)
+            ax.text(_partner(level, edge) + 0.02 * (1 - low), edge, f"{level:.3g}", size=10, color=MUTED)
+    ax.text(1 + 0.025 * (1 - low), 1, "F1", va="center", size=10, weight="bold", color=MUTED)
     ticks = np.linspace(low, 1, 5 if low == 0 else 6)
     for set_ticks, set_limits in ((ax.set_xticks, ax.set_xlim), (ax.set_yticks, ax.set_ylim)):
         set_ticks(ticks, [f"{tick:.0%}" for tick in ticks])
@@ -133,7 +133,7 @@ def f1_classes(ax: "Axes", recall: Floats, precision: Floats, labels: list[str],
             (low + x * (1 - low), low + y * (1 - low)),
             ha="center",
             va="center",
-            size=9.5,
+            size=10,
             arrowprops={"arrowstyle": "-", "color": MUTED, "linewidth": 0.6, "shrinkA": 0} if far else None,
         )
     if key:

@@ -54,7 +54,7 @@ def _write(ax: "Axes", x: float, y: float, text: str, **look: Any) -> None:
 def binary_heatmap(ax: "Axes", counts: Floats, names: list[str], margins: dict[str, str]) -> None:
     """The positive class comes first. `margins` are recall, specificity, precision and NPV, by name."""
     tints, width = _shade(ax, counts, lines=3), counts.shape[1]
-    small = 10 if width == 2 else 8.5
+    small = 10 if width == 2 else 9
     for (row, column), count in np.ndenumerate(counts):
         colour = "white" if tints[row, column] > DARK else INK
         plain, technical = CELL_NAMES[row][column]
@@ -62,7 +62,7 @@ def binary_heatmap(ax: "Axes", counts: Floats, names: list[str], margins: dict[s
         _write(ax, column + 0.5, row + 0.32, wording.count(count), size=size, weight="bold", color=colour)
         _write(ax, column + 0.5, row + 0.58, plain, size=small + 0.5, weight="bold", color=colour)
         _write(ax, column + 0.5, row + 0.75, technical, size=small, color=colour)
-    rotation = 90 if max(map(len, names)) > 2 else 0
+    rotation = 90 if max(map(wording.width, names)) > 2 else 0
     ax.set_xticks([0.5, 1.5], [wording.short(name, 38 // width) for name in names])
     ax.set_yticks([0.5, 1.5], [wording.short(name, 15) for name in names], rotation=rotation, va="center")
     places = ((1.15 * width, 0.5), (1.15 * width, 1.5), (0.5, 2.22), (1.5, 2.22))
@@ -80,7 +80,7 @@ def class_heatmap(ax: "Axes", counts: Floats, rows: list[str], columns: list[str
     """There may be more columns than rows: for the classes that are not shown, and for no answer."""
     tints = _shade(ax, counts, lines=1)
     room = 44 // len(columns)  # characters that a cell can hold
-    size = 12 if len(columns) <= 5 else 10 if len(columns) <= 12 else 7.5
+    size = 12 if len(columns) <= 5 else 10 if len(columns) <= 12 else 8.5
     for (row, column), count in np.ndenumerate(counts):
         if count or len(columns) <= 6:
             text = wording.count(count)

@@ -20,7 +20,9 @@ def _value_axis(ax: "Axes", which: str, is_share: bool) -> None:
     if is_share:
         getattr(ax, f"{which}axis").set_major_formatter(lambda value, _: f"{value * 100:.4g}%")
     low, high = getattr(ax, f"get_{which}lim")()
-    getattr(ax, f"set_{which}lim")(max(low, -0.01 * (high - low)), min(high, 1 + 0.01 * (high - low)))
+    getattr(ax, f"set_{which}lim")(
+        max(low, -0.01 * (high - low)), min(high, 1 + 0.01 * (high - low)) if high < 1.1 else high
+    )
 
 
 def _flag(ax: "Axes", x: Floats, y: Floats, weak: Collection[int], overall: "Artist | None") -> None:

@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
+
 from clfreport.data.arrays import Floats
 from clfreport.plots import style
 from clfreport.plots.curves import Curve
@@ -36,6 +38,13 @@ def reliability(
 class ScoreAxis(NamedTuple):
     is_probability: bool
     stretched: bool
+
+    def across(self, values: Floats, drawn: Floats) -> Floats:
+        """How far along the axis values fall, from 0 to 1, when the lines run over `drawn`."""
+        margin = 0.05 * (drawn[-1] - drawn[0]) or 1  # matplotlib's
+        limits = style.share_limits(self.stretched) if self.is_probability else (drawn[0] - margin, drawn[-1] + margin)
+        places = style.root(np.append(values, limits)) if self.stretched else np.append(values, limits)
+        return (places[:-2] - places[-2]) / (places[-1] - places[-2])
 
     def draw(self, ax: "Axes", x_label: str, y_label: str) -> None:
         if self.is_probability:

@@ -80,7 +80,7 @@ def styled() -> Iterator[None]:
 def make_figure(title: str, layout: Layout, draw: Callable[["Axes"], object]) -> "Figure":
     from matplotlib.figure import Figure
 
-    lines = textwrap.wrap(wording.short(title, 200), TITLE_CHARACTERS)
+    lines = textwrap.wrap(wording.short(title, 200), TITLE_CHARACTERS * len(title) // wording.width(title))
     bottom = layout.bottom + LEGEND_ROW * layout.legend_rows + (0.08 if layout.legend_rows else 0)
     above = layout.top + 0.2 * len(lines) + 0.14
     height = bottom + layout.height + above
@@ -144,19 +144,22 @@ def label_axes(ax: "Axes", x: str, y: str) -> None:
     ax.yaxis.set_label_coords(-0.56 / (box.width * width), 0.5)
 
 
-def _root(values: Floats) -> Floats:
+def root(values: Floats) -> Floats:
     return np.sign(values) * np.sqrt(np.abs(values))
+
+
+def share_limits(stretched: bool, top: float = 1, start: float = 0) -> tuple[float, float]:
+    return (-0.0003, 1.03) if stretched else (start - 0.015 * top, start + 1.015 * top)
 
 
 def share_axis(ax: "Axes", which: str, stretched: bool = False, top: float = 1, start: float = 0) -> None:
     """Percentages from `start` to `start + top`. A stretched axis has a square-root scale, for small shares."""
     ticks = start + np.linspace(0, top, 5 if top == 1 else 6)
-    limits = start - 0.015 * top, start + 1.015 * top
     if stretched:
-        getattr(ax, f"set_{which}scale")("function", functions=(_root, lambda root: root * np.abs(root)))
-        ticks, limits = np.array([0, 0.01, 0.05, 0.1, 0.25, 0.5, 1]), (-0.0003, 1.03)
+        getattr(ax, f"set_{which}scale")("function", functions=(root, lambda value: value * np.abs(value)))
+        ticks = np.array([0, 0.01, 0.05, 0.1, 0.25, 0.5, 1])
     getattr(ax, f"set_{which}ticks")(ticks, [f"{tick:.0%}" for tick in ticks])
-    getattr(ax, f"set_{which}lim")(limits)
+    getattr(ax, f"set_{which}lim")(share_limits(stretched, top, start))
     ax.grid(True, axis=which)  # type: ignore[arg-type]
 
 

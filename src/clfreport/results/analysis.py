@@ -89,7 +89,8 @@ class Analysis(Generic[Result]):
     def ranked(self) -> list[Result]:
         if not self.has_several:
             return self.models
-        return sorted(self.models, key=lambda model: -(model.judged(self.deciding_metric).value or 0))
+        better = self.task.metrics[self.deciding_metric].better
+        return sorted(self.models, key=lambda model: -better * (model.judged(self.deciding_metric).value or 0))
 
     @property
     def tested(self) -> list[Result]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cached_property, partial
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -11,16 +11,17 @@ from clfreport.data.options import ScoreKind
 from clfreport.data.predictions import Model
 from clfreport.data.structure import Clusters
 from clfreport.results.model import Candidate, ModelResult, Source, Threshold
-from clfreport.stats import decisions, ranking, thresholds
+from clfreport.stats import assurance, decisions, ranking, thresholds
 from clfreport.stats.binary import Binary
 from clfreport.stats.decisions import Decisions
-from clfreport.stats.estimate import Estimate, Undefined
+from clfreport.stats.estimate import Confidence, Estimate, Undefined
 from clfreport.stats.influence import Cells
 from clfreport.stats.metrics import PER_CLASS
 from clfreport.stats.steps import Scored, ScoreTally
 from clfreport.stats.tally import Counts, cells_of, effective_size
 
 DEFAULT_THRESHOLDS: dict[ScoreKind | None, float] = {ScoreKind.PROBABILITY: 0.5, ScoreKind.LOGIT: 0.0}
+MATERIAL_SAVING = 0.01
 RESTS_ON = {
     "recall": ["positives"],
     "specificity": ["negatives"],
@@ -146,6 +147,65 @@ class BinaryResult(ModelResult):
             else None
             for rule, one in chosen.items()
         }
+
+    @cached_property
+    def assured(self) -> Mapping[str, Candidate | None]:
+        """For each target, a threshold that will meet it on new cases, or None if these cases cannot show one."""
+        if self.scored is not self:
+            return self.scored.assured
+        found: dict[str, Candidate | None] = {}
+        for name, find in {"recall": assurance.for_recall, "precision": assurance.for_precision}.items():
+            if f"min_{name}" in self.choices:
+                steps, confidence = self.evidence.steps, Confidence(self.confidence.level, self._widest_effect)
+                step = find(steps, getattr(self.options, f"min_{name}"), confidence)
+                found[f"min_{name}"] = None if step is None else self._at(float(steps.threshold[step]))
+        return found
+
+    def _at(self, threshold: float) -> Candidate:
+        counts = Counts(*map(float, self.evidence.scores.counts(threshold)))
+        return Candidate(threshold, self.simplest(threshold), counts, self.deciding(counts, threshold))
+
+    @property
+    def _widest_effect(self) -> float:
+        return max(self.design_effect("recall"), self.design_effect("specificity"))
+
+    def clearness(self, prices: tuple[Any, Any], new: Counts, old: Counts) -> Any:
+        """By how many standard errors some decisions cost less than others."""
+        mass, square, effect = self.counts, self.evidence.squares, self._widest_effect
+        units = effect * square.negatives / mass.negatives, effect * square.positives / mass.positives
+        is_apart = old is self.counts and self.cut is None and 0 < new.flagged < new.total
+        return thresholds.clearness(prices, new, old, units, nested=not is_apart)
+
+    @cached_property
+    def saving(self) -> float:
+        """What the cheapest threshold saves on new cases, if that is clear of chance and beats having no model."""
+        if self.scored is not self:
+            return self.scored.saving
+        choice, costs = self.choices.get("lowest_cost"), self.costs
+        if not choice or not costs:
+            return 0
+        new, rivals = choice.cross_fitted.counts, [self.counts, *thresholds.without_a_model(self.counts).values()]
+        saved = costs.of(self.counts) - costs.of(new)
+        is_clear = all(self.clearness(costs, new, rival) > self.confidence.z for rival in rivals)
+        return saved if is_clear and saved > MATERIAL_SAVING * costs.of(self.counts) else 0
+
+    @property
+    def costs_more_than_none(self) -> bool:
+        costs, lazy = self.costs, thresholds.without_a_model(self.counts).values()
+        if not costs or not self.has("balanced_accuracy"):
+            return False
+        return any(self.clearness(costs, new, self.counts) > self.confidence.z for new in lazy)
+
+    @cached_property
+    def has_better_f1(self) -> bool:
+        """At another threshold. F1 rises when a catch is priced at 1 - F1/2 and a false alarm at F1/2."""
+        choice = self.choices.get("best_f1")
+        if not choice or self.scored is not self:
+            return False
+        new = choice.cross_fitted.counts
+        half = float(decisions.f1_of(new)) / 2
+        is_material = 2 * half > decisions.f1_of(self.counts) + 0.01
+        return bool(is_material and self.clearness((half, 1 - half), new, self.counts) > self.confidence.z)
 
     def deciding(self, counts: Counts, threshold: float) -> Decisions:
         """Other counts of the same cases, from about this threshold, with each class's typical weight."""

@@ -15,8 +15,10 @@ from clfreport.stats.compare import Difference, Joint
 from clfreport.stats.decisions import Formula
 from clfreport.stats.estimate import Confidence, Estimate, Undefined
 from clfreport.stats.intervals import holm
+from clfreport.stats.metrics import COST
 
-MATERIAL_GAP = 0.005
+MATERIAL_GAP = 0.01  # of a metric that runs to 1
+MATERIAL_COST = 0.05  # of the cost
 
 
 class Comparison:
@@ -62,6 +64,17 @@ class Comparison:
         p = self.metrics[metric].p_adjusted
         return p is not None and p < 1 - self.a.confidence.level
 
+    def has(self, metric: str) -> bool:
+        return self.metrics[metric].estimate.low is not None
+
+    def margin(self, metric: str) -> float:
+        """The smallest gap that matters."""
+        return MATERIAL_COST * (self.a[metric].value or 1) if metric == COST else MATERIAL_GAP
+
+    def are_alike(self, metric: str) -> bool:
+        """Whether the range rules out a gap that matters."""
+        return self.has(metric) and max(map(abs, self.metrics[metric].estimate.parts)) < self.margin(metric)
+
     def leader(self, metric: str) -> ModelResult:
         gap = (self.metrics[metric].estimate.value or 0) * self.a.metrics[metric].better
         return self.a if gap >= 0 else self.b
@@ -87,6 +100,13 @@ def delong_test(pair: Paired) -> Difference:
 
 def brier_test(pair: Paired) -> Difference:
     a, b = pair.a.evidence.squared_errors, pair.b.evidence.squared_errors
+    return compare.paired_t(a, b, pair.a.sample, pair.confidence)
+
+
+def cost_test(pair: Paired) -> Difference:
+    costs, truth = pair.a.costs, pair.a.sample.truth
+    assert costs
+    a, b = ((model.predicted != truth) * np.array(costs)[truth] for model in (pair.a, pair.b))
     return compare.paired_t(a, b, pair.a.sample, pair.confidence)
 
 

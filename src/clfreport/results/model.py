@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from clfreport.results.comparison import Test
     from clfreport.results.folds import Folds
 
+MATERIAL_SKILL, REAL_SKILL = 0.02, 0.15  # above guessing
+
 
 @dataclass(frozen=True)
 class Task:
@@ -65,6 +67,12 @@ class Candidate(NamedTuple):
     rounded: float  # the shortest number that flags the same cases
     counts: Counts[float]
     cross_fitted: Decisions
+
+
+def costs_in(options: Options) -> Costs | None:
+    """A cost that is not given beside one that is counts as 1."""
+    given = options.cost_false_positive, options.cost_false_negative
+    return None if given == (None, None) else Costs(*(1.0 if c is None else c for c in given))
 
 
 class ModelResult(ABC):
@@ -168,11 +176,45 @@ class ModelResult(ABC):
 
     @property
     def costs(self) -> Costs | None:
-        """A cost that is not given beside one that is counts as 1."""
-        given = self.options.cost_false_positive, self.options.cost_false_negative
-        return None if given == (None, None) else Costs(*(1.0 if c is None else c for c in given))
+        return costs_in(self.options)
+
+    @cached_property
+    def _skill(self) -> tuple[Estimate, float]:
+        """And what guessing gets. A threshold that was chosen on these rows would flatter the decisions."""
+        name = self.task.auc if self.threshold.source is Source.CHOSEN_HERE else "balanced_accuracy"
+        return self.judged(name), self.baseline(name) or 0
+
+    @property
+    def beats_guessing(self) -> bool:
+        found, chance = self._skill
+        return (found.low or 0) > chance and (found.value or 0) >= chance + MATERIAL_SKILL
+
+    @property
+    def ranks_well(self) -> bool:
+        """Whether some other threshold would beat guessing, if this one does not."""
+        return bool(self.choices) and (self.judged(self.task.auc).low or 0) > 0.5 + MATERIAL_SKILL
+
+    @property
+    def is_useless(self) -> bool:
+        """Not clearly better than guessing, on enough cases that real skill would have shown."""
+        found, chance = self._skill
+        best = (self.judged(self.task.auc).high or 0) if self.choices else 0
+        could_be_good = found.high is None or found.high > chance + REAL_SKILL or best > 0.5 + 1.5 * REAL_SKILL
+        return chance < 1 and not self.beats_guessing and not self.ranks_well and not could_be_good
 
     # A task that has no threshold keeps these defaults.
+
+    @property
+    def assured(self) -> Mapping[str, Candidate | None]:
+        return {}
+
+    @property
+    def saving(self) -> float:
+        return 0
+
+    @property
+    def costs_more_than_none(self) -> bool:
+        return False
 
     @property
     def threshold(self) -> Threshold:

@@ -7,16 +7,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clfreport.data.arrays import Ints, rows_by_code
+from clfreport.data.arrays import Floats, Ints, rows_by_code
+from clfreport.data.options import ScoreKind
 from clfreport.data.predictions import Sample
 from clfreport.results.model import ModelResult
 from clfreport.stats import weak_groups
-from clfreport.stats.intervals import holm
+from clfreport.stats.decisions import RECALL, SPECIFICITY
+from clfreport.stats.intervals import expit, holm, logit
 from clfreport.stats.weak_groups import Shortfall
 
 MIN_CASES = 30  # in a group, to show and rank it
 MIN_IN_CLASS = 5  # behind one metric of a group
 MATERIAL_GAP = 0.05
+MOST_SHIFT = 3
 
 
 @dataclass(frozen=True)
@@ -80,6 +83,26 @@ def rankable(breakdown: Breakdown, position: int, metric: str) -> dict[str, Mode
     return {name: m for name, m in shown.items() if m and m.has(metric) and m.cases_behind(metric) >= MIN_IN_CLASS}
 
 
+def _at_one_base_rate(groups: list[ModelResult], metric: str) -> Floats:
+    """Each group's recall or specificity once its threshold has moved, in log-odds, as far as its base rate has.
+
+    Where positives are rarer, a sound model gives lower scores, and so has lower recall at the same threshold.
+    """
+    tasks = [model.scored.evidence.two_class for model in groups]
+    positives, negatives = np.array([(task.counts.positives, task.counts.negatives) for task in tasks]).T
+    shifts = (np.log(positives / negatives) - np.log(positives.sum() / negatives.sum())).clip(-MOST_SHIFT, MOST_SHIFT)
+    kind, cuts = groups[0].model.kind, [model.cut for model in groups]
+    if kind not in (ScoreKind.PROBABILITY, ScoreKind.LOGIT) or None in cuts:
+        rates = np.array([[model[name].value for name in ("recall", "specificity")] for model in groups]).T
+        return weak_groups.moved_without_scores(rates, np.array([positives, negatives]), shifts)[
+            int(metric != "recall")
+        ]
+    is_logit, given = kind is ScoreKind.LOGIT, np.array(cuts, float)
+    moved = given + shifts if is_logit else expit(logit(given) + shifts)
+    share = RECALL if metric == "recall" else SPECIFICITY
+    return np.array([share.of(task.scores.counts(cut)) for task, cut in zip(tasks, moved, strict=True)])
+
+
 def _tests(breakdown: Breakdown, position: int, metric: str) -> Iterator[Weakness]:
     groups = rankable(breakdown, position, metric)
     if len(groups) < 2:
@@ -91,6 +114,12 @@ def _tests(breakdown: Breakdown, position: int, metric: str) -> Iterator[Weaknes
         shares = np.array([model[metric].value for model in groups.values()])
         rows = [model.cases_behind(metric) * model.sample.structure.repeats for model in groups.values()]
         shortfalls = weak_groups.in_shares(shares, rows / effects)
+        if metric in ("recall", "specificity") and all(m.scored.has("balanced_accuracy") for m in groups.values()):
+            left = weak_groups.in_shares(_at_one_base_rate(list(groups.values()), metric), rows / effects)
+            shortfalls = [
+                seen._replace(p=max(seen.p, rest.p) if rest.gap >= MATERIAL_GAP else 1)
+                for seen, rest in zip(shortfalls, left, strict=True)
+            ]
     for (name, model), shortfall in zip(groups.items(), shortfalls, strict=True):
         yield Weakness(breakdown.column, name, model, metric, shortfall)
 

@@ -47,7 +47,12 @@ TOPICS = {
 def topics_of(task: Task) -> dict[str, Topic]:
     """The standard report's topics by key, in order."""
     subjects = [TOPICS[name] for name in task.sections.split()]
-    last = Topic("methods", "Methods and provenance", partial(methods.build, topics=subjects))
+    last = Topic(
+        "methods",
+        "Methods and provenance",
+        partial(methods.build, topics=subjects),
+        folded=lambda _: "Data, options and formulas",
+    )
     return {topic.key: topic for topic in (*subjects, last)}
 
 

@@ -1,7 +1,7 @@
 """What the topics share."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
@@ -12,7 +12,7 @@ from clfreport.data.options import ScoreKind
 from clfreport.plots.probability import ScoreAxis
 from clfreport.results.analysis import Analysis, Result
 from clfreport.results.model import ModelResult
-from clfreport.sections.parts import Cell, Content, Row, Table
+from clfreport.sections.parts import Beside, Cell, Content, Fold, Part, Row, Table
 from clfreport.stats.estimate import Estimate, Undefined
 from clfreport.stats.steps import Steps
 from clfreport.stats.tally import Counts
@@ -37,8 +37,15 @@ class Topic:
     needs: Callable[[Analysis], object] = lambda _: None  # raises Undefined with what is lacking
     always_listed: bool = False  # on the page even when skipped
     uses_scores: bool = False  # so it describes only the cases that have one
+    folded: Callable[[Analysis], str] = lambda _: ""  # if all but its lead goes in a fold, the fold's name
 
     def content(self, analysis: Analysis) -> Content:
+        lead, parts, data = self._on_its_cases(analysis)
+        parts = [_named(part, analysis) for part in parts] if analysis.has_several else parts
+        name = self.folded(analysis)
+        return Content(lead, [Fold(name, parts)] if name else parts, data)
+
+    def _on_its_cases(self, analysis: Analysis) -> Content:
         if not self.uses_scores or analysis.scored is analysis:
             return self.build(analysis)
         lead, parts, data = self.build(analysis.scored)
@@ -53,6 +60,18 @@ class Topic:
         except Undefined as lacking:
             return lacking
         return None
+
+
+def _named(part: Part, analysis: Analysis) -> Part:
+    """A chart whose title names no model is the leader's."""
+    if isinstance(part, Fold):
+        return part._replace(parts=[_named(inner, analysis) for inner in part.parts])
+    starts = tuple(
+        name + mark for m in analysis.tested for name in (m.name, wording.short(m.name, 40)) for mark in ": "
+    )
+    if not isinstance(part, Beside) or part.chart.title.startswith(starts):
+        return part
+    return part._replace(chart=replace(part.chart, title=whose(analysis) + part.chart.title))
 
 
 def needs_ranking(analysis: Analysis) -> object:
@@ -103,7 +122,14 @@ def metric_table(caption: str, model: ModelResult, names: Iterable[str]) -> Tabl
             )
         value = Cell(phrases.metric(model, name), tone="faint" if estimate.value is None else "")
         interval = phrases.interval(estimate, metric.is_share)
-        rows.append([Cell(metric.label, meaning), value, interval, phrases.baseline(model, name)])
+        rows.append(
+            [
+                Cell(f"{metric.label} ({metric.also})" if metric.also else metric.label, meaning),
+                value,
+                interval,
+                phrases.baseline(model, name),
+            ]
+        )
     return Table(caption, ["Metric", "Value", f"{phrases.level(model)} interval", "No skill"], rows, wordy=True)
 
 
@@ -124,21 +150,13 @@ def in_topic(model: ModelResult, *topics: str) -> list[str]:
     return [name for name, metric in model.metrics.items() if metric.topic in topics]
 
 
-def short_names(names: Iterable[str], most: int) -> list[str]:
-    """Shortened for a figure, and numbered if that makes any alike."""
-    shown = [wording.short(name, most) for name in names]
-    if len(set(shown)) == len(shown):
-        return shown
-    return [f"{wording.short(name, most - 3)} {position}" for position, name in enumerate(shown, 1)]
-
-
 def drawn(analysis: Analysis[Result], usable: Callable[[Result], bool] = lambda _: True) -> list[Result]:
     """The models that share a figure, best first."""
     return list(islice(filter(usable, analysis.ranked), MOST_CURVES))
 
 
 def legend_labels(models: Sequence[ModelResult], metric: str) -> list[str]:
-    names = short_names((model.name for model in models), LEGEND_NAME)
+    names = wording.short_names((model.name for model in models), LEGEND_NAME)
     return [f"{name} ({phrases.metric(model, metric)})" for name, model in zip(names, models, strict=True)]
 
 

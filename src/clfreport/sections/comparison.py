@@ -83,7 +83,7 @@ def build(analysis: Analysis) -> Content:
     names = [name for name in offered if any(model.has(name) for model in analysis.tested)]
     if any(model.unanswered for model in analysis.tested):
         names.append("answered")
-    labels = common.short_names((model.name for model in analysis.tested), 22)
+    labels = wording.short_names((model.name for model in analysis.tested), 22)
     runner_up = analysis.comparison(best, analysis.ranked[1])
     gap = _difference(runner_up, best, deciding)
     chart = Chart(
@@ -100,7 +100,7 @@ def build(analysis: Analysis) -> Content:
             label=f"{metric.label}, with its {phrases.level(best)} interval",
             is_share=metric.is_share,
         ),
-        Layout(height=0.4 + 0.32 * len(labels), left=0.2 + 0.085 * max(map(len, labels))),
+        Layout(height=0.4 + 0.32 * len(labels), left=0.2 + 0.085 * max(map(wording.width, labels))),
     )
     tested = "The verdict comes from a test of the difference, since overlapping intervals are not a test."
     rest = f"A section about one model describes the leader, {wording.named(best.name)}."

@@ -13,14 +13,14 @@ from clfreport.plots.style import WIDTH, Layout
 from clfreport.results.analysis import Analysis
 from clfreport.results.binary import BinaryResult
 from clfreport.results.model import ModelResult
-from clfreport.results.multiclass import MulticlassResult
-from clfreport.sections.common import Topic, short_names
+from clfreport.results.multiclass import Mistake, MulticlassResult
+from clfreport.sections.common import Topic
 from clfreport.sections.parts import Beside, Chart, Content, Part, Point, Table
 from clfreport.text import numbers, phrases
 from clfreport.text.phrases import NO_ANSWER, whose
 
 MOST_CLASSES, MOST_CONFUSED, LISTED_CONFUSIONS = 20, 12, 8
-SHADING = "Green cells are right and red cells wrong. The shade is the share of the row, so a rare class still shows."
+SHADING = "Green is right and red is wrong, shaded by the share of the row."
 
 
 def _cells(model: ModelResult) -> dict[str, object]:
@@ -62,11 +62,15 @@ def _four_cells(analysis: Analysis[BinaryResult]) -> Content:
     points: list[Part] = [
         Point("Down a column: given the prediction", " ".join(given_prediction)),
         Point("Along a row: given the truth", " ".join(given_truth)),
-        Point("Colours", SHADING + " FP is a false positive and FN a false negative."),
+        Point("Colours", SHADING),
     ]
     cells = "six" if c.unanswered else "four"
     lead = f"{whose(analysis)}Every case falls in one of {cells} cells, by what was true and what the model said."
     return Content(lead, [Beside(chart, points)], partial(_cells, model))
+
+
+def _of_weakest(model: MulticlassResult) -> list[Mistake]:
+    return [mistake for mistake in model.confusions if mistake.actual == model.weakest[0]][:3]
 
 
 def _shown_classes(model: MulticlassResult) -> Ints:
@@ -76,7 +80,9 @@ def _shown_classes(model: MulticlassResult) -> Ints:
     if len(present) <= MOST_CLASSES:
         return present
     confused = (code for one in model.confusions[: 20 * MOST_CONFUSED] for code in (one.actual, one.predicted))
-    candidates = dict.fromkeys([*confused, *model.weakest])
+    candidates = dict.fromkeys(
+        [model.weakest[0], *(one.predicted for one in _of_weakest(model)), *confused, *model.weakest]
+    )
     return np.sort(list(candidates)[:MOST_CONFUSED])
 
 
@@ -84,11 +90,11 @@ def _class_grid(analysis: Analysis[MulticlassResult]) -> Content:
     model = analysis.leader
     counts, shown = model.evidence.counts, _shown_classes(model)
     hidden = np.count_nonzero(counts.positives + counts.fp) - len(shown)
-    rows = short_names((model.classes[code] for code in shown), 16)
+    rows = wording.short_names((model.classes[code] for code in shown), 16)
     extra = {"(others)": bool(hidden), NO_ANSWER: bool(model.unanswered)}
     columns = rows + [name for name in extra if extra[name]]
     matrix = model.confusion.matrix(shown)[:, [True] * len(rows) + list(extra.values())]
-    left, top = (0.083 * max(map(len, names)) + 0.45 for names in (rows, columns))
+    left, top = (0.083 * max(map(wording.width, names)) + 0.45 for names in (rows, columns))
     upright = top - 0.45 > (WIDTH - left) / len(columns) - 0.03
     errors = (counts.positives - counts.tp).sum()
     title, unanswered = "No case is misclassified", model.confusion.unanswered
@@ -96,7 +102,7 @@ def _class_grid(analysis: Analysis[MulticlassResult]) -> Content:
         title = f"The commonest error is no answer: {count(unanswered)} of {counted(errors, 'error')}"
     elif model.confusions:
         actual, predicted, cases = model.confusions[0]
-        pair = [phrases.class_name(model.classes[code], 30) for code in (actual, predicted)]
+        pair = [phrases.class_label(model, code, 30) for code in (actual, predicted)]
         title = f"The commonest error is {pair[0]} taken for {pair[1]}: {count(cases)} of {counted(errors, 'error')}"
     chart = Chart(
         title,
@@ -108,22 +114,22 @@ def _class_grid(analysis: Analysis[MulticlassResult]) -> Content:
     parts = [Point("How to read it", f"{how} {SHADING}")]
     if hidden:
         unseen = counted(errors - (matrix.sum() - np.trace(matrix)), "error")
-        text = f"These are the {len(shown)} most confused classes. The other {hidden:,} have no row, and account for"
+        text = f"These are the {len(shown)} weakest or most confused classes. The other {hidden:,} account for"
         parts.append(Point("What is left out", f"{text} {unseen}."))
     lead = f"{whose(analysis)}Every case falls in one cell, by its true class and the class that the model gave it."
     ranked = [_commonest(model)] if model.confusions else []
-    has_room = max(map(len, model.classes)) <= 12 and not hidden
+    has_room = max(map(wording.width, model.classes)) <= 12 and not hidden
     layout: list[Part] = [Beside(chart, [*parts, *ranked])] if has_room else [Beside(chart, parts), *ranked]
     return Content(lead, layout, partial(_cells, model))
 
 
 def _commonest(model: MulticlassResult) -> Table:
-    names, totals = [phrases.class_name(name, 60) for name in model.classes], model.evidence.counts.positives
+    names, totals = [*map(wording.named, wording.short_names(model.classes, 60))], model.evidence.counts.positives
     rows = [
         [f"{names[actual]} for {names[predicted]}", count(n), numbers.rate(n / totals[actual])]
-        for actual, predicted, n in model.confusions[:LISTED_CONFUSIONS]
+        for actual, predicted, n in dict.fromkeys([*model.confusions[:LISTED_CONFUSIONS], *_of_weakest(model)])
     ]
-    caption = f"The commonest errors: {len(rows)} of {counted(len(model.confusions), 'kind')}"
+    caption = f"The commonest errors, and the weakest class’s: {len(rows)} of {counted(len(model.confusions), 'kind')}"
     return Table(caption, ["It took", "Cases", "Share of the class"], rows)
 
 

@@ -23,8 +23,8 @@ from clfreport.text.phrases import whose
 LABELLED, LABELLED_AMONG_MANY = 26, 10
 HARMONIC = Point(
     "Why the lines bend",
-    "Each thin line joins the points with the same F1. F1 is the harmonic mean of precision and recall, so the "
-    "lower of the two holds it down: 100% and 10% give 0.18, not 0.55.",
+    "Each thin line joins points with the same F1. The lower of precision and recall holds it down: 100% and 10% "
+    "give 0.18.",
 )
 ONE_POINT = Point("One point, no curve", "A curve needs scores. Labels alone show the model at one threshold.")
 SILENT = "F1 ignores the negatives that were rightly cleared, and weighs a miss and a false alarm alike."
@@ -73,7 +73,7 @@ def _curves(analysis: Analysis[BinaryResult]) -> Content:
             phrases.value(F1(one), False)
             for one in (model.deciding(choice.counts, choice.threshold), choice.cross_fitted)
         )
-        if f1_of(choice.cross_fitted.counts) > f1_of(model.counts) + 0.01:
+        if model.has_better_f1:
             title += f"; a threshold of {cut} could give about {expected}"
         else:
             title += ", and no threshold clearly does better"
@@ -84,7 +84,7 @@ def _curves(analysis: Analysis[BinaryResult]) -> Content:
             f"On these rows F1 peaks at {here}, at a threshold of {cut}. A peak is partly luck: on cases that played no"
             f" part in choosing the threshold, F1 was {expected}."
         )
-        points.append(Point("The best point", text))
+        points += [Point("The best point", text)] if model.has_better_f1 else []
     elif model.model.scores is None:
         points.append(ONE_POINT)
     entries = len(lines) if analysis.has_several else sum(map(bool, [lines[0].x.size, lines[0].point, best]))
@@ -128,11 +128,13 @@ def _classes(analysis: Analysis[MulticlassResult]) -> Content:
     names = [model.classes[code] for code in codes]
     imperfect = int(np.count_nonzero(recall * precision < 1))
     named = len(codes) if len(codes) <= LABELLED else min(imperfect, LABELLED_AMONG_MANY)
-    labels, key = common.short_names(names[:named], 22), []
-    if sum(map(len, labels)) > 50 or max(map(len, labels), default=0) > 14:  # names would bury the points
+    labels, key = wording.short_names(names[:named], 22), []
+    if (
+        sum(map(wording.width, labels)) > 50 or max(map(wording.width, labels), default=0) > 14
+    ):  # names would bury the points
         key = [f"{letter}: {name}" for letter, name in zip(ascii_uppercase, labels, strict=False)]
         labels = list(ascii_uppercase[:named])
-    worst = phrases.class_name(names[0], 30)
+    worst = phrases.class_label(model, codes[0], 30)
     lowest, highest = (phrases.value(model.per_class[code]["f1"], False) for code in (codes[0], codes[-1]))
     chart = Chart(
         f"{worst} has the lowest F1: {lowest}" if lowest != highest else f"Every class has an F1 of {lowest}",

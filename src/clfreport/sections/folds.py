@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 
+from clfreport.data import wording
 from clfreport.plots import intervals
 from clfreport.plots.style import Layout
 from clfreport.results.analysis import Analysis
@@ -28,7 +29,7 @@ def build(analysis: Analysis) -> Content:
     each = {fold: one[name] for fold, one in folds.each.items() if one.has(name)}
     ordered = sorted(each.values(), key=lambda estimate: estimate.value or 0)
     least, most, mean = (phrases.value(one, metric.is_share) for one in (ordered[0], ordered[-1], folds.mean(name)))
-    names = common.short_names((f"Fold {fold}" if fold.isdigit() else fold for fold in each), 16)
+    names = wording.short_names((f"Fold {fold}" if fold.isdigit() else fold for fold in each), 16)
     draw = partial(
         intervals.forest if len(each) <= NAMED else partial(intervals.trend, joined=False),
         names=names,
@@ -38,7 +39,7 @@ def build(analysis: Analysis) -> Content:
         overall=model[name].value,
         weak=(),
     )
-    layout = Layout(0.3 + 0.2 * len(each), left=0.2 + 0.085 * max(map(len, names)), legend_rows=1)
+    layout = Layout(0.3 + 0.2 * len(each), left=0.2 + 0.085 * max(map(wording.width, names)), legend_rows=1)
     chart = Chart(
         f"From fold to fold, {label} runs from {least} to {most}",
         f"{metric.label} and its interval for each of {len(each)} folds.",

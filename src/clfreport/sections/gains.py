@@ -14,24 +14,29 @@ from clfreport.sections.parts import Beside, Chart, Content, Fold, Part, Point, 
 from clfreport.stats.decisions import FLAGGED, PREVALENCE, RECALL, net_benefit_of
 from clfreport.stats.intervals import logit
 from clfreport.stats.tally import Counts
+from clfreport.stats.thresholds import without_a_model
 from clfreport.text import numbers, phrases
 from clfreport.text.phrases import whose
 
 TOPS = np.array([0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5])
+MANY_RISKS = 0.5  # standard errors more, since the best of many risks is partly the luckiest
 RISKS = np.concatenate([np.arange(1, 10) / 1000, np.arange(1, 96) / 100])
 
 
 def _decision_curve(model: BinaryResult) -> Beside:
     tally, c = model.evidence.scores, model.counts
-    own = net_benefit_of(tally.counts(logit(RISKS) if tally.kind is ScoreKind.LOGIT else RISKS), RISKS)
+    counts = tally.counts(logit(RISKS) if tally.kind is ScoreKind.LOGIT else RISKS)
+    own = net_benefit_of(counts, RISKS)
     flag_all = net_benefit_of(Counts(c.positives, c.negatives, 0, 0).at(...), RISKS)
     prevalence = float(PREVALENCE.of(c))
-    ahead = np.flatnonzero(own > np.maximum(flag_all, 0) + 0.01 * prevalence)
+    margins = [model.clearness((RISKS, 1 - RISKS), counts, lazy) for lazy in without_a_model(c).values()]
+    is_clear = np.minimum(*margins) > model.confidence.z + MANY_RISKS
+    ahead = np.flatnonzero(is_clear & (own > np.maximum(flag_all, 0) + 0.01 * prevalence))
     longest = max(np.split(ahead, np.flatnonzero(np.diff(ahead) > 1) + 1), key=len)
-    title = "At no level of risk does it beat flagging everything or nothing"
+    title = "At no level of risk does it clearly beat flagging everything or nothing"
     if len(longest):
         lowest, highest = map(numbers.rate, RISKS[longest[[0, -1]]])
-        title = f"It beats flagging everything or nothing at risks from {lowest} to {highest}"
+        title = f"It clearly beats flagging everything or nothing at risks from {lowest} to {highest}"
     chart = Chart(
         title,
         "Decision curve: net benefit of the model, of flagging everything and of flagging nothing, against the risk"
@@ -67,7 +72,10 @@ def build(analysis: Analysis[BinaryResult]) -> Content:
     if model.model.kind is not ScoreKind.RANKING:
         parts.append(Fold("Is acting on it worthwhile? The decision curve", [_decision_curve(model)]))
     lead = f"{whose(analysis)}The top {top} of cases by score holds {share} of the {phrases.positive(model)} cases."
+    lead += "" if model.ranks_well else " That could be luck."
     return Content(lead, parts, lambda: {"reviewed": TOPS, "found": found, "lift": lift})
 
 
-TOPIC = common.Topic("gains", "What does it gain?", build, common.needs_ranking, uses_scores=True)
+TOPIC = common.Topic(
+    "gains", "What does it gain?", build, common.needs_ranking, uses_scores=True, folded=lambda _: "Gains and lift"
+)

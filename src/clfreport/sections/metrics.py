@@ -6,12 +6,14 @@ from functools import partial
 from clfreport.data import wording
 from clfreport.data.options import ScoreKind
 from clfreport.results.analysis import Analysis
+from clfreport.results.model import ModelResult, Source
 from clfreport.results.multiclass import MulticlassResult
 from clfreport.sections.common import Topic, in_topic, metric_records, metric_table
 from clfreport.sections.parts import Content, Fold, Part
 from clfreport.text import phrases
 from clfreport.text.phrases import whose
 
+RARER = ("balanced_accuracy", "mcc", "kappa", "average_precision")
 NO_SKILL = (
     "“No skill” is the best that a model can expect without looking at the cases. For recall and specificity, "
     "it is flagging the same number of cases at random."
@@ -30,20 +32,38 @@ def _averages(model: MulticlassResult) -> list[Part]:
     return [*zeros, Fold("Weighted averages and top guesses", [metric_table("", model, more)])]
 
 
-def build(analysis: Analysis, notes: list[Part]) -> Content:
+def _lead(model: ModelResult, names: list[str]) -> str:
+    """Each measure is one more chance to be lucky, so none counts unless the model beats guessing overall."""
+    if not model.beats_guessing and not model.ranks_well:
+        return "It is not clearly better than no skill."
+    if model.threshold.source is Source.CHOSEN_HERE:
+        return "It ranks the cases clearly better than no skill. The other measures are flattered by the threshold."
+    defined = [name for name in names if model[name].low is not None]
+    rest = [name for name in defined if (model[name].low or 0) <= (model.baseline(name) or 0)]
+    how_many = f"{len(defined) - len(rest)} of the" if rest else "all"
+    lead = f"It is clearly better than no skill on {how_many} {len(defined)} measures"
+    if 0 < len(rest) <= 3:
+        lead += f", but not on {wording.joined([phrases.metric_name(model, name) for name in rest])}"
+    return lead + "."
+
+
+def build(analysis: Analysis, notes: list[Part], rarer: tuple[str, ...] = ()) -> Content:
     model = analysis.leader
     ranks = model.model.scores is not None and model.model.kind is not ScoreKind.CONFIDENCE
-    names = in_topic(model, "main", "ranking") if ranks else in_topic(model, "main")
-    defined = [name for name in names if model[name].low is not None]
-    beaten = [name for name in defined if (model[name].low or 0) > (model.baseline(name) or 0)]
-    how_many = "all" if beaten == defined else f"{len(beaten)} of the"
-    lead = f"{whose(analysis)}It is clearly better than no skill on {how_many} {len(defined)} measures"
-    if 0 < len(defined) - len(beaten) <= 3:
-        lead += f", but not on {wording.joined([phrases.metric_name(model, n) for n in defined if n not in beaten])}"
+    names = in_topic(model, "main", "rare", *(("ranking", "rare_scores") if ranks else ()))
+    required = {outcome.requirement.metric for outcome in analysis.outcomes}
+    folded = [
+        name for name in names if name in (*rarer, *in_topic(model, "rare", "rare_scores")) and name not in required
+    ]
+    names = [name for name in names if name not in folded]
     more = in_topic(model, "answers", "own") if model.unanswered else in_topic(model, "own")
-    parts = [metric_table("", model, names + more), *notes]
-    return Content(lead + ".", parts, lambda: metric_records(analysis.models, model.metrics))
+    parts: list[Part] = [metric_table("", model, names + more)]
+    parts += [Fold("More measures", [metric_table("", model, folded), *notes])] if folded else notes
+    lead = whose(analysis) + _lead(
+        model, [name for name in names if name not in required or name in in_topic(model, "main", "ranking")]
+    )
+    return Content(lead, parts, lambda: metric_records(analysis.models, model.metrics))
 
 
-TOPIC = Topic("metrics", "Metrics", partial(build, notes=[NO_SKILL]))
+TOPIC = Topic("metrics", "Metrics", partial(build, notes=[NO_SKILL], rarer=RARER))
 WITH_AVERAGES = replace(TOPIC, build=lambda analysis: build(analysis, _averages(analysis.leader)))

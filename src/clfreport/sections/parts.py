@@ -116,6 +116,7 @@ class Slider(NamedTuple):
     names: Sequence[str]
     rows: Sequence[Sequence[str]]  # one for each stop
     start: int
+    places: Sequence[float]  # of each stop on the chart before it, in percent of its width
 
 
 Part = str | Table | Point | Beside | Fold | Tiles | Flags | Facts | Slider

@@ -31,7 +31,7 @@ def build(analysis: Analysis[MulticlassResult]) -> Content:
     least, most = (phrases.value(model.per_class[model.weakest[end]]["recall"]) for end in (0, -1))
     lead = f"It finds {least} of the cases of every class."
     if least != most:
-        weakest = phrases.class_name(model.classes[model.weakest[0]], 40)
+        weakest = phrases.class_label(model, model.weakest[0], 40)
         lead = f"It finds {least} of the cases of {weakest}, its weakest class, and up to {most} of the others."
     interval = f"with {phrases.level(model)} intervals"
     parts: list[Part] = [_table(f"Each class against the rest, {interval}", model, every)]

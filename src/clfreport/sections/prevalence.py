@@ -56,4 +56,10 @@ def build(analysis: Analysis[BinaryResult]) -> Content:
     return Content(whose(analysis) + lead, parts, lambda: frame)
 
 
-TOPIC = common.Topic("prevalence", "If positives are rarer or commoner", build, _needs)
+TOPIC = common.Topic(
+    "prevalence",
+    "If positives are rarer or commoner",
+    build,
+    _needs,
+    folded=lambda analysis: "" if analysis.options.prevalence else "At any share of positives",
+)

@@ -39,7 +39,7 @@ def _models(analysis: Analysis) -> list[ModelResult]:
     return models
 
 
-def distributions(model: ModelResult) -> Beside:
+def distributions(model: ModelResult, whose: str = "") -> Beside:
     """The scores of each true class; for many classes, the confidence when right and when wrong."""
     tally, voice, axis = model.evidence.two_class.scores, voice_of(model.task), common.score_axis(model)
     low, high = (0, 1) if axis.is_probability else tally.quantiles(np.array([0.002, 0.998]))[[0, -1]]
@@ -48,7 +48,7 @@ def distributions(model: ModelResult) -> Beside:
     sides = tally.positives, tally.negatives
     heights = np.array([-np.diff(s.at_least(edges[1:-1]), prepend=s.total, append=0) / (s.total or 1) for s in sides])
     chart = Chart(
-        f"The {voice.spread} overlap by about {numbers.rate(min(1, heights.min(axis=0).sum()))}",
+        f"{whose}The {voice.spread} overlap by about {numbers.rate(min(1, heights.min(axis=0).sum()))}",
         f"Histograms of the scores: {names[0]}, and {names[1]}.",
         partial(probability.distributions, edges=edges, shares=heights, names=names, threshold=model.cut, axis=axis),
         Layout(height=2.4, legend_rows=1 if model.cut is None else 2),
@@ -92,7 +92,7 @@ def build(analysis: Analysis) -> Content:
     bands = task.calibration.bands
     gap = abs(bands.positives - bands.expected).sum() / bands.mass.sum()
     shape = f"On average its probabilities are {100 * gap:.{2 if gap < 0.001 else 1}f} points from what happened"
-    names = common.short_names((m.name for m in models), common.LEGEND_NAME) if analysis.has_several else ["The model"]
+    names = wording.short_names((m.name for m in models), common.LEGEND_NAME) if analysis.has_several else ["The model"]
     lines = [Curve(name, *m.evidence.two_class.calibration.curve()) for name, m in zip(names, models, strict=True)]
     band = task.calibration.consistency_band(task.calibration_confidence) if len(models) == 1 else None
     outcome = voice_of(model.task).how_often
@@ -116,7 +116,7 @@ def build(analysis: Analysis) -> Content:
         names = [name for name in names if "calibration" in name]
     parts: list[Part] = [
         Beside(chart, [*points, *common.left_off(analysis, models)]),
-        Fold("How the scores are spread", [distributions(model)]),
+        Fold("How the scores are spread", [distributions(model, whose(analysis, model))]),
         Fold("Measures of the probabilities", [common.metric_table("", model, names), _bands(model)]),
     ]
     observed = bands.positives / bands.mass
@@ -124,4 +124,10 @@ def build(analysis: Analysis) -> Content:
     return Content(whose(analysis, model) + f"{title}: {example}.", parts, lambda: frame)
 
 
-TOPIC = common.Topic("probabilities", "Can the probabilities be trusted?", build, _models, uses_scores=True)
+def _folded(analysis: Analysis) -> str:
+    return "" if _models(analysis.scored)[0].evidence.two_class.is_miscalibrated else "The check in full"
+
+
+TOPIC = common.Topic(
+    "probabilities", "Can the probabilities be trusted?", build, _models, uses_scores=True, folded=_folded
+)

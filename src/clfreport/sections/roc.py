@@ -72,9 +72,8 @@ def _by_model(analysis: Analysis[BinaryResult]) -> Content:
     lines = [_curve(label, m.evidence.steps, m.evidence.counts, most) for label, m in zip(labels, models, strict=True)]
     title = f"{whose(analysis, best)}AUC is {phrases.metric_in_full(best, 'roc_auc')}, where chance is 0.5"
     how = (
-        "Each point on a curve is the confusion matrix at one threshold. Lowering the threshold moves up and "
-        "to the right: more catches, and more false alarms. The nearer the top left corner, the better. "
-        "AUC is the area under the curve, and the dot is the threshold in use."
+        "Each point is one threshold. A lower one gives more catches, and more false alarms. The nearer the top left, "
+        "the better. AUC is the area under the curve."
     )
     points: list[Part] = [Point("How to read it", how), SILENT, *common.left_off(analysis, models)]
     points += _pooling(best)
@@ -108,12 +107,12 @@ def _by_class(analysis: Analysis[MulticlassResult]) -> Content:
     aucs = {code: one["roc_auc"] for code, one in enumerate(model.per_class) if one["roc_auc"].value is not None}
     order = sorted(aucs, key=lambda code: aucs[code].value or 0)
     shown = sorted(order) if len(order) <= CLASS_CURVES else order[:CLASS_CURVES]
-    names = common.short_names((model.classes[code] for code in shown), common.LEGEND_NAME)
+    names = wording.short_names((model.classes[code] for code in shown), common.LEGEND_NAME)
     lines = [
         _curve(f"{name} ({phrases.value(aucs[code], False)})", model.evidence.per_class[code].steps, None, 120)
         for name, code in zip(names, shown, strict=True)
     ]
-    hardest = phrases.class_name(model.classes[order[0]], 30)
+    hardest = phrases.class_label(model, order[0], 30)
     title = f"{hardest} is the hardest class to tell from the rest: AUC {phrases.value(aucs[order[0]], False)}"
     how = (
         "Each curve sets one class against all the others, with its AUC in the legend. The nearer the top left corner,"

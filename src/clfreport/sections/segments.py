@@ -12,12 +12,14 @@ from clfreport.results.model import ModelResult
 from clfreport.results.segments import MIN_CASES, MIN_IN_CLASS, Breakdown, Group, rankable
 from clfreport.sections import common
 from clfreport.sections.parts import Beside, Cell, Chart, Content, Fold, Part, Point, Row, Table
+from clfreport.stats.decisions import PREVALENCE
 from clfreport.stats.estimate import Undefined
 from clfreport.stats.intervals import combine
-from clfreport.text import phrases
+from clfreport.text import numbers, phrases
 from clfreport.text.phrases import whose
 
 DRAWN, LISTED, NAMED_SMALL = 24, 60, 5
+UNEVEN = 1.5
 
 
 def _needs(analysis: Analysis) -> None:
@@ -63,7 +65,7 @@ class _View:
         elif len(names) > DRAWN:
             kept = {*sorted(names, key=lambda name: name not in weak)[: DRAWN - 6], *names[-6:]}
             names = [name for name in names if name in kept]
-        labels = names if is_trend else common.short_names(names, 22)
+        labels = names if is_trend else wording.short_names(names, 22)
         draw = partial(
             intervals.trend if is_trend else intervals.forest,
             names=labels,
@@ -73,7 +75,7 @@ class _View:
             overall=self.model[self.metric].value,
             weak=[at for at, name in enumerate(names) if name in weak],
         )
-        layout = Layout(0.5 + 0.23 * len(names), left=0.2 + 0.085 * max(map(len, labels)), legend_rows=1)
+        layout = Layout(0.5 + 0.23 * len(names), left=0.2 + 0.085 * max(map(wording.width, labels)), legend_rows=1)
         description = f"{metric.label} and its interval for {len(names)} groups. The table gives the figures."
         return Chart(self.summary(), description, draw, Layout(2.7, bottom=0.8, legend_rows=1) if is_trend else layout)
 
@@ -88,6 +90,17 @@ class _View:
                 rows.append([self.model.metrics[name].label, *cells, f"{gap} pts"])
         note = "Some gap is bound to arise by chance, and more so among many small groups."
         return [Table("Gaps between groups", ["Measure", "Lowest", "Highest", "Gap"], rows), note] if rows else []
+
+    def base_rates(self) -> list[Part]:
+        groups = self.ranked("recall").values() if "recall" in self.columns else ()
+        shares = [PREVALENCE.value(group.evidence.two_class) for group in groups]
+        if not shares or max(shares) < UNEVEN * min(shares):
+            return []
+        text = (
+            f"Positives are {numbers.rate(min(shares))} of one group and {numbers.rate(max(shares))} of another. Where "
+            "they are rarer, even a sound model catches fewer at one threshold, so that alone is not called weak."
+        )
+        return [Point("Different base rates", text)]
 
     def _row(self, group: Group, result: ModelResult) -> Row:
         weak = {w.metric.replace("specificity", "false_positive_rate") for w in self.weak if w.group == group.name}
@@ -117,7 +130,7 @@ class _View:
         return [Point("Too small to judge", f"With fewer than {MIN_CASES} cases, and so not shown or ranked: {which}.")]
 
     def parts(self) -> list[Part]:
-        notes = [*self.gaps(), *self.too_small()]
+        notes = [*self.gaps(), *self.base_rates(), *self.too_small()]
         ranked = len(self.ranked(self.metric))
         if ranked > DRAWN and self.breakdown.kind == "category":
             notes.append(Point("What is left out", f"The figure shows the lowest and highest of {ranked:,} groups."))

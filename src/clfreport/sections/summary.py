@@ -9,7 +9,7 @@ from clfreport.results.model import ModelResult
 from clfreport.results.requirements import Outcome
 from clfreport.sections.common import Topic, metric_records
 from clfreport.sections.parts import Content, Facts, Flag, Flags, Fold, Part, Tile, Tiles
-from clfreport.text import findings, phrases, structure, verdict, voice_of
+from clfreport.text import advice, findings, phrases, structure, verdict, voice_of
 from clfreport.text.voice import CRITICAL, NOTE, WARNING
 
 LABELS = {CRITICAL: "Serious", WARNING: "Caution", NOTE: "Note"}
@@ -51,13 +51,16 @@ def _flags(analysis: Analysis) -> Iterator[Part]:
     shown: list[Flag] = []
     rest: list[Flag] = []
     for finding in findings.find(analysis):
+        if finding.model not in (None, analysis.leader.name):
+            rest.append(Flag(finding.severity, LABELS[finding.severity], finding.text))
+            continue
         seen[finding.code] += 1  # each kind of finding shows; repeats of a kind may fold away
         first = seen[finding.code] == 1 or (seen[finding.code] == 2 and seen.total() <= SHOWN_FINDINGS)
         (shown if first else rest).append(Flag(finding.severity, LABELS[finding.severity], finding.text))
     if shown:
         yield Flags(shown)
     if rest:
-        yield Fold(f"{wording.counted(len(rest), 'more finding')} like these", [Flags(rest)])
+        yield Fold(wording.counted(len(rest), "more finding"), [Flags(rest)])
 
 
 def build(analysis: Analysis) -> Content:
@@ -69,7 +72,9 @@ def build(analysis: Analysis) -> Content:
         "“No skill”, the upright tick, is what guessing would get."
     )
     tiles = Tiles([_tile(model, name) for name in headlines], legend)
-    parts: list[Part] = [*more, structure.about_rows(analysis), tiles, *_flags(analysis), Facts(_facts(analysis))]
+    to_do = Flags([Flag("advice", "What to do", " ".join(one.text for one in advice.advise(analysis)))])
+    details = " ".join([*more, structure.about_rows(analysis)])
+    parts: list[Part] = [to_do, tiles, details, *_flags(analysis), Facts(_facts(analysis))]
     return Content(lead, parts, lambda: metric_records([model], headlines))
 
 

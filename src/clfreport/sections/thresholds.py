@@ -4,17 +4,18 @@ import math
 from dataclasses import replace
 from functools import partial
 
-from clfreport.data import wording
+import numpy as np
+
 from clfreport.data.arrays import Floats
 from clfreport.data.options import ScoreKind
 from clfreport.data.wording import count
 from clfreport.plots import decision
-from clfreport.plots.style import Layout
+from clfreport.plots.style import WIDTH, Layout
 from clfreport.results.analysis import Analysis
 from clfreport.results.binary import BinaryResult
 from clfreport.results.model import Candidate
 from clfreport.sections import common
-from clfreport.sections.parts import Beside, Cell, Chart, Content, Fold, Point, Row, Slider, Table
+from clfreport.sections.parts import Beside, Chart, Content, Fold, Part, Point, Row, Slider, Table
 from clfreport.sections.probabilities import distributions
 from clfreport.stats import thresholds
 from clfreport.stats.decisions import F1, FLAGGED, PRECISION, RECALL, f1_of
@@ -29,12 +30,9 @@ HOW = (
     "A lower threshold flags more cases. It catches more positives (recall), and more of its alerts are false"
     " (precision)."
 )
-NO_COSTS = (
-    "No costs were given, so this report assumes that neither a miss nor a false alarm is the worse one."
-    " With their costs, it can find the cheapest threshold."
-)
+NO_COSTS = "Give the costs of a miss and of a false alarm, and this report can find the cheapest threshold."
 CROSS_FITTED = (
-    "A threshold tuned on some rows looks better on them than it will on new cases. So the tuned rows are "
+    "A threshold tuned on some rows looks better on them than it will on new cases. So the second table is "
     "cross-fitted: each tenth of the cases is judged at the threshold that the other nine tenths choose."
 )
 
@@ -71,36 +69,62 @@ def _in_use(model: BinaryResult) -> str:
     return "file’s labels" if model.cut is None else numbers.exact(model.cut)
 
 
-def _candidates(model: BinaryResult) -> Table:
+def _recommended(model: BinaryResult) -> dict[str, Candidate]:
+    """By aim. For a target, that is the threshold that will hold on new cases."""
     names = _rule_names(model)
+    return {names[rule]: choice for rule, choice in {**model.choices, **model.assured}.items() if choice}
+
+
+def _candidates(model: BinaryResult) -> list[Part]:
     rows: list[Row] = [["In use", _in_use(model), *_figures(model, model.counts)]]
-    for rule, choice in model.choices.items():
-        if choice:
-            rows.append([Cell(names[rule], "cross-fitted"), _cut(choice), *_figures(model, choice.cross_fitted.counts)])
-    return Table("", ["Aim", *_header(model)], rows)
+    rows += [[aim, _cut(choice), *_figures(model, choice.counts)] for aim, choice in _recommended(model).items()]
+    names = _rule_names(model)
+    expected: list[Row] = [
+        [names[rule], _cut(choice), *_figures(model, choice.cross_fitted.counts)]
+        for rule, choice in model.choices.items()
+        if choice and rule not in model.assured
+    ]
+    header = ["Aim", *_header(model)]
+    return [
+        Table("On these cases", header, rows),
+        Table("Expected on as many new cases", header, expected),
+        CROSS_FITTED,
+    ]
 
 
-def _slider(model: BinaryResult, grid: Floats, counts: Counts) -> Slider:
+def _slider(model: BinaryResult, grid: Floats, counts: Counts, chart: Chart) -> Slider:
     others = [at for at in range(len(grid)) if grid[at] != model.cut]
     rows = [[numbers.exact(grid[at]), *_figures(model, counts.one(at))] for at in others]
     lower = counts.flagged[others] > model.counts.flagged if model.cut is None else grid[others] < model.cut
     start = int(lower.sum())
     rows.insert(start, [f"{_in_use(model)} (in use)", *_figures(model, model.counts)])
-    return Slider(_header(model), rows, start)
+    stops = np.insert(grid[others], start, grid[min(start, len(grid) - 1)] if model.cut is None else model.cut)
+    across = common.score_axis(model).across(stops, grid).clip(0, 1)
+    left, right = chart.layout.left / WIDTH, chart.layout.right / WIDTH
+    return Slider(_header(model), rows, start, (100 * (left + across * (1 - left - right))).round(1).tolist())
 
 
-def _targets(model: BinaryResult) -> list[str]:
+def _lead(model: BinaryResult) -> str:
     said = []
-    for rule in ("min_recall", "min_precision"):
-        if rule in model.choices:
-            aim, choice = _rule_names(model)[rule].lower(), model.choices[rule]
-            if choice is None:
-                said.append(f"No threshold reaches a {aim}.")
-                continue
-            recall, precision = (phrases.value(share.statistic(choice.cross_fitted)) for share in (RECALL, PRECISION))
-            expected = f"recall near {recall} and precision near {precision}"
-            said.append(f"For a {aim}, use {_cut(choice)}; on new cases expect {expected}.")
-    return said
+    for rule, assured in model.assured.items():
+        aim = f"To be {phrases.level(model)} sure of a {_rule_names(model)[rule].lower()} on new cases"
+        said += (
+            [f"{aim}, use {_cut(assured)}.", verdict.workload(model, assured)]
+            if assured
+            else [verdict.no_assurance(model, rule)]
+        )
+    cheapest, best = model.choices.get("lowest_cost"), model.choices["best_f1"]
+    if cheapest and model.saving:
+        saved = count(1000 * model.saving / model.counts.total)
+        said += [
+            f"A threshold of {_cut(cheapest)} would save about {saved} per 1,000 new cases.",
+            verdict.workload(model, cheapest),
+        ]
+    elif cheapest:
+        said.append("No other threshold would clearly cost less than both this one and having no model.")
+    elif not said and best and model.has_better_f1:
+        said += [f"A threshold of {_cut(best)} gives a clearly better F1.", verdict.workload(model, best)]
+    return " ".join(said) or "No other threshold gives a clearly better F1."
 
 
 def _cost(model: BinaryResult, costs: thresholds.Costs, grid: Floats, counts: Counts) -> Beside:
@@ -109,7 +133,8 @@ def _cost(model: BinaryResult, costs: thresholds.Costs, grid: Floats, counts: Co
     plain = {f"Flag {what}: {count(cost * scale)}": cost * scale for what, cost in costs.without_a_model(c).items()}
     flags = math.isfinite(choice.threshold)
     chart = Chart(
-        f"Cost is lowest at a threshold of {_cut(choice)}" if flags else "Flagging nothing costs least",
+        "On these cases, "
+        + (f"cost is lowest at a threshold of {_cut(choice)}" if flags else "flagging nothing costs least"),
         "Cost per 1,000 cases against the threshold, beside the costs of flagging nothing and everything.",
         partial(
             decision.cost,
@@ -129,7 +154,8 @@ def _cost(model: BinaryResult, costs: thresholds.Costs, grid: Floats, counts: Co
 def build(analysis: Analysis[BinaryResult]) -> Content:
     model = analysis.leader
     tally = model.evidence.scores
-    grid = thresholds.grid(tally, GRID)
+    stops = [choice.rounded for choice in _recommended(model).values() if math.isfinite(choice.rounded)]
+    grid = np.union1d(thresholds.grid(tally, GRID), stops)
     counts = tally.counts(grid)
     lines = {
         "Recall": RECALL.of(counts),
@@ -140,29 +166,25 @@ def build(analysis: Analysis[BinaryResult]) -> Content:
     best = model.choices["best_f1"]
     assert best
     chart = Chart(
-        f"F1 peaks at a threshold of {_cut(best)}",
+        f"On these cases, F1 peaks at a threshold of {_cut(best)}",
         "Recall, precision, F1 and the share of cases flagged, against the threshold.",
         partial(decision.trade_off, thresholds=grid, lines=lines, in_use=model.cut, axis=common.score_axis(model)),
         Layout(height=2.7, legend_rows=2),
     )
     how = Point("How to read it", HOW)
     first = Beside(chart, [how, Point("Which error is worse?", NO_COSTS)])
-    details = [Fold("Candidate thresholds", [_candidates(model), CROSS_FITTED])]
+    details = [Fold("Candidate thresholds", _candidates(model))]
     if model.costs:
         first = _cost(model, model.costs, grid, counts)
         details.append(Fold("Recall and precision at every threshold", [Beside(chart, [how])]))
     details += [Fold("How the scores are spread", [distributions(model)])] if tally.kind is ScoreKind.RANKING else []
-    fitted = best.cross_fitted.counts
-    lead = " ".join(verdict.saving(model) + _targets(model)) or (
-        f"The threshold with the best F1, {_cut(best)}, would catch about {count(fitted.tp)} with"
-        f" {wording.counted(fitted.fp, 'false alarm')}, against {count(model.counts.tp)} with {count(model.counts.fp)}"
-        " now."
-    )
     frame = {"threshold": grid, "tp": counts.tp, "fp": counts.fp, "fn": counts.fn, "tn": counts.tn} | {
         name.lower().replace(" ", "_"): lines[name] for name in lines
     }
     frame |= {"cost_per_case": model.costs.of(counts) / counts.total} if model.costs else {}
-    return Content(whose(analysis) + lead, [first, _slider(model, grid, counts), *details], lambda: frame)
+    return Content(
+        whose(analysis) + _lead(model), [first, _slider(model, grid, counts, first.chart), *details], lambda: frame
+    )
 
 
 TOPIC = common.Topic("thresholds", "Which threshold?", build, common.needs_ranking, uses_scores=True)

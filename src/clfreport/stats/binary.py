@@ -148,6 +148,19 @@ def _fitted(free: int) -> Statistic[Binary]:
     )
 
 
+def _expected_share(binary: Binary) -> float:
+    expected = float(binary.calibration.bands.expected.sum()) / binary.scores.total
+    if not expected:
+        raise Undefined("it expects no positive")
+    return expected
+
+
+OBSERVED_EXPECTED: Statistic[Binary] = Statistic(
+    lambda e: PREVALENCE.value(e) / _expected_share(e),
+    lambda e, _, confidence: PREVALENCE.wilson(e, confidence).map(lambda share: share / _expected_share(e)),
+    PREVALENCE.influence,
+    "Wilson on the observed share",
+)
 BRIER: Statistic[Binary] = losses.mean_loss(lambda e: e.brier, lambda e: e.squared_errors, most=1)
 LOG_LOSS: Statistic[Binary] = losses.mean_loss(lambda e: e.log_loss, lambda e: e.surprises)
 UNCERTAINTY = Statistic(Binary.uncertainty, _uncertainty_interval, PREVALENCE.influence, "Wilson, transformed")

@@ -7,13 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clfreport.data.arrays import Bools, Floats, Ints
+from clfreport.data.arrays import Bools, Floats, Ints, add_by
 from clfreport.data.predictions import Sample
 from clfreport.stats import losses, ranking
 from clfreport.stats.decisions import Formula
 from clfreport.stats.estimate import Confidence, Estimate
 from clfreport.stats.intervals import combine, from_draws, resample_cells, two_sided_p, wald
 from clfreport.stats.tally import Counts, count_cells, counts_by_class
+
+FEW_IN_CLASS = 30
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,11 @@ def unpaired(a: Estimate, b: Estimate, confidence: Confidence) -> Difference:
 def paired_auc(value: float, a: Floats, b: Floats, sample: Sample, confidence: Confidence) -> Difference:
     """DeLong's test, from each row's influence on each model's AUC."""
     variance = ranking.variance_from(a - b, sample.truth, sample.sizes)
+    sizes = sample.sizes
+    mass, square = (add_by(sample.truth, sizes and getattr(sizes, part)) for part in ("mass", "square"))
+    cases = confidence.worth(1) * mass**2 / square
+    if cases.min() < FEW_IN_CLASS:  # DeLong's variance is too often too small there
+        variance += float((1 / cases**2).sum()) / 16 / confidence.design_effect
     if value and not variance:
         return Difference(Estimate(value), 1.0)
     return Difference(wald(value, variance, confidence), two_sided_p(value, confidence.error(variance)))

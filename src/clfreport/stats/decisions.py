@@ -1,7 +1,7 @@
 """What a binary confusion matrix says."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, cast
 
@@ -104,6 +104,10 @@ def f1_of(c: Counts[Number]) -> Number:
     return ratio(2 * c.tp, c.positives + c.flagged)
 
 
+def f2_of(c: Counts[Number]) -> Number:
+    return ratio(5 * c.tp, 4 * c.positives + c.flagged)
+
+
 def balanced_accuracy_of(c: Counts[Number]) -> Number:
     return (RECALL.of(c) + SPECIFICITY.of(c)) / 2
 
@@ -166,3 +170,16 @@ def drawn(formula: Formula) -> Statistic[Decisions]:
         lambda e: e.influence(formula),
         "Dirichlet draws",
     )
+
+
+def likelihood_ratio(among_positives: str, among_negatives: str) -> Statistic[Decisions]:
+    def formula(c: Counts) -> Any:
+        return ratio(getattr(c, among_positives) * c.negatives, getattr(c, among_negatives) * c.positives)
+
+    def value(decisions: Decisions) -> float:
+        c = decisions.counts
+        if not c.positives or not getattr(c, among_negatives):
+            raise Undefined("no negative case got that answer" if c.positives else NO_POSITIVES)
+        return float(formula(c))
+
+    return replace(drawn(formula), value=value)

@@ -13,6 +13,7 @@ from clfreport.stats.binary import Binary
 from clfreport.stats.decisions import Formula
 from clfreport.stats.estimate import Known, Statistic
 from clfreport.stats.multiclass import Multiclass, bootstrapped, macro, weighted
+from clfreport.stats.thresholds import Costs
 
 
 @dataclass(frozen=True)
@@ -26,10 +27,11 @@ class Metric(Generic[Known]):
     is_share: bool = True  # shown as a percentage
     better: int = 1  # +1 if higher is better, -1 if lower, 0 if neither
     topic: str = "main"  # the table that shows it
+    also: str = ""  # its name in another trade
 
     @property
     def needs_scores(self) -> bool:
-        return self.topic in ("ranking", "top", "probability", "decision")
+        return self.topic in ("ranking", "top", "probability", "decision", "rare_scores")
 
 
 def _table(*metrics: Metric[Known]) -> dict[str, Metric]:
@@ -56,9 +58,9 @@ BINARY = _table(
     Metric("accuracy", "Accuracy", "How often it is right. Flatters any model when one class is rare.",
            r"\frac{TP+TN}{n}", d.ACCURACY.statistic, lambda e: max(_prevalence(e), 1 - _prevalence(e))),
     Metric("precision", "Precision", "When it flags a case, how often the case is really positive.",
-           r"\frac{TP}{TP+FP}", d.PRECISION.statistic, _prevalence),
+           r"\frac{TP}{TP+FP}", d.PRECISION.statistic, _prevalence, also="PPV"),
     Metric("recall", "Recall", "The share of the positive cases that it catches.",
-           r"\frac{TP}{TP+FN}", d.RECALL.statistic, d.FLAGGED.value),
+           r"\frac{TP}{TP+FN}", d.RECALL.statistic, d.FLAGGED.value, also="sensitivity"),
     Metric("specificity", "Specificity", "The share of the negative cases that it leaves alone.",
            r"\frac{TN}{TN+FP}", d.SPECIFICITY.statistic, lambda e: 1 - d.FLAGGED.value(e)),
     Metric("npv", "NPV", "When it clears a case, how often the case is really negative.",
@@ -76,6 +78,19 @@ BINARY = _table(
            r"\Pr(s_+>s_-)+\frac{\Pr(s_+=s_-)}{2}", ranking.AUC, lambda _: 0.5, is_share=False, topic="ranking"),
     Metric("average_precision", "Average precision", "Precision averaged over every level of recall.",
            r"\sum_t (R_t-R_{t-1}) P_t", ranking.AVERAGE_PRECISION, _prevalence, is_share=False, topic="ranking"),
+    Metric("f2", "F2", "Like F1, but recall counts for more than precision.",
+           r"\frac{5TP}{5TP+4FN+FP}", d.drawn(d.f2_of), lambda e: 5 * _prevalence(e) / (4 * _prevalence(e) + 1),
+           is_share=False, topic="rare"),
+    Metric("likelihood_ratio_positive", "Positive likelihood ratio", "How many times an alert multiplies the odds.",
+           r"\frac{\text{recall}}{1-\text{specificity}}", d.likelihood_ratio("tp", "fp"), lambda _: 1,
+           is_share=False, topic="rare"),
+    Metric("likelihood_ratio_negative", "Negative likelihood ratio", "The same for an all-clear. Lower is better.",
+           r"\frac{1-\text{recall}}{\text{specificity}}", d.likelihood_ratio("fn", "tn"), lambda _: 1,
+           is_share=False, better=-1, topic="rare"),
+    Metric("gini", "Gini", "AUC on a scale where chance is 0.",
+           r"2\,\text{AUC}-1", ranking.GINI, lambda _: 0, is_share=False, topic="rare_scores"),
+    Metric("ks", "KS", "The widest gap, at any threshold, between the shares of the two classes flagged.",
+           r"\max_t |R_t-\text{FPR}_t|", Statistic(ranking.ks), is_share=False, topic="rare_scores"),
     Metric("answered", "Answered", "The share of the cases that it gives a usable answer to.",
            r"\frac{\text{answered}}{n}", d.ANSWERED.statistic, topic="answers"),
     Metric("accuracy_when_answered", "Accuracy when it answers", "Flatters a model that skips the hard cases.",
@@ -107,6 +122,8 @@ BINARY = _table(
     Metric("calibration_intercept", "Calibration intercept", "0 is ideal. Under 0 its numbers run high; over 0, low.",
            r"a \text{ in } \text{logit}\,y=a+\text{logit}\,p", binary.INTERCEPT,
            is_share=False, better=0, topic="probability"),
+    Metric("observed_expected", "Observed over expected", "1 is ideal. Over 1, there are more positives than it says.",
+           r"\frac{\sum_i y_i}{\sum_i p_i}", binary.OBSERVED_EXPECTED, is_share=False, better=0, topic="probability"),
     Metric("net_benefit", "Net benefit", "Catches a case, less false alarms at the price that the threshold implies.",
            r"\frac{TP}{n}-\frac{FP}{n}\cdot\frac{t}{1-t}", binary.NET_BENEFIT, lambda _: 0,
            is_share=False, topic="decision"),
@@ -164,3 +181,36 @@ MULTICLASS = _table(
     *map(_of_top_class, ("calibration_slope", "calibration_intercept", "answered", "accuracy_when_answered")),
 )
 # fmt: on
+
+
+COST = "cost_per_case"
+ALIASES = {
+    "recall": "sensitivity tpr hit_rate",
+    "precision": "ppv",
+    "specificity": "tnr",
+    "false_positive_rate": "fpr",
+    "roc_auc": "auc auroc c_statistic",
+    "average_precision": "ap auprc pr_auc",
+    "f1": "f1_score",
+    "f1_macro": "macro_f1",
+    "accuracy": "acc",
+}
+
+
+def metric_id(name: str) -> str:
+    name = name.lower()
+    return next((id for id, aliases in ALIASES.items() if name in aliases.split()), name)
+
+
+def cost_metric(costs: Costs) -> Metric[Binary]:
+    return Metric(
+        COST,
+        "Cost per case",
+        "What its errors cost at the prices given. Lower is better.",
+        r"\frac{c_{FP} FP+c_{FN} FN}{n}",
+        d.drawn(lambda counts: costs.of(counts) / counts.total),
+        lambda e: min(costs.without_a_model(e.counts).values()) / e.counts.total,
+        is_share=False,
+        better=-1,
+        topic="own",
+    )

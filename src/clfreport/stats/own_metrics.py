@@ -10,7 +10,7 @@ from clfreport.data.errors import InputError, quote
 from clfreport.stats.decisions import Decisions, Formula
 from clfreport.stats.estimate import Confidence, Estimate, Statistic, Undefined
 from clfreport.stats.intervals import from_draws
-from clfreport.stats.metrics import BINARY, MULTICLASS, Metric
+from clfreport.stats.metrics import BINARY, COST, MULTICLASS, Metric, metric_id
 from clfreport.stats.multiclass import Multiclass, macro
 from clfreport.stats.tally import Counts
 
@@ -76,8 +76,9 @@ def averaged_over_classes(formula: Formula) -> Statistic[Multiclass]:
 def name_metrics(given: Given) -> dict[str, OfCounts]:
     several = [given] if callable(given) else given
     functions = dict(several) if isinstance(several, Mapping) else {getattr(f, "__name__", ""): f for f in several}
+    taken = {COST, *MULTICLASS, *(name for name, metric in BINARY.items() if metric.topic != "rare")}
     for name, function in functions.items():
-        if not callable(function) or not re.fullmatch("[a-z][a-z0-9_]*", name) or name in BINARY | MULTICLASS:
+        if not callable(function) or not re.fullmatch("[a-z][a-z0-9_]*", name) or metric_id(name) in taken:
             raise InputError(
                 f"A metric of your own needs a function and a new name in lower case, not {quote(name)}. "
                 "Write metrics={'f2': lambda tp, fp, fn, tn: ...}."

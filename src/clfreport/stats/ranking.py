@@ -19,6 +19,7 @@ from clfreport.stats.steps import Scored, Steps
 from clfreport.stats.tally import effective_size
 
 SMALL_CLASS = 100
+FEW_MISORDERED = 3  # cases' worth; below it, DeLong's variance rests on too few
 
 
 @dataclass(eq=False)
@@ -92,7 +93,8 @@ def newcombe(auc: float, positives: float, negatives: float, confidence: Confide
 def _auc_interval(ranked: Ranked, auc: float, confidence: Confidence) -> Estimate:
     steps, variance = ranked.steps, ranked.auc.variance
     estimate = on_logit_scale(auc, variance, confidence)
-    if confidence.worth(min(steps.positive_size, steps.negative_size)) < SMALL_CLASS or not variance:
+    size = confidence.worth(min(steps.positive_size, steps.negative_size))
+    if size < SMALL_CLASS or size * min(auc, 1 - auc) < FEW_MISORDERED or not variance:
         return estimate.widened(newcombe(auc, steps.positive_size, steps.negative_size, confidence))
     return estimate
 
@@ -110,9 +112,21 @@ def _average_precision(ranked: Ranked) -> float:
     return value if value <= 1 - 1e-12 else 1
 
 
+def _unseen_negative(steps: Steps) -> float:
+    """What one more negative at the top would take off, beyond what an unweighted one would. Samples often lack it."""
+    flagged, unit = steps.tp + steps.fp, steps.positives / steps.positive_size
+    heavy = max(unit, steps.negatives / steps.negative_size) if steps.negatives else unit
+    return dot(steps.gained, steps.tp / (flagged + unit) - steps.tp / (flagged + heavy)) / steps.positives
+
+
 def _boyd(ranked: Ranked, value: float, confidence: Confidence) -> Estimate:
-    size = ranked.steps.positive_size
-    return wilson(1, size, confidence) if value == 1 else on_logit_scale(value, value * (1 - value) / size, confidence)
+    """It counts only the positives, so it is too narrow where a few heavy negatives decide the precision."""
+    size, sizes = ranked.steps.positive_size, ranked.rows().sizes
+    variance = value * (1 - value) / size
+    if sizes is not None and not np.array_equal(sizes.square, sizes.mass):
+        variance = max(variance, dot(sizes.square, _influence_on_average_precision(ranked).values ** 2))
+        variance += _unseen_negative(ranked.steps) ** 2
+    return wilson(1, size, confidence) if value == 1 else on_logit_scale(value, variance, confidence)
 
 
 def _influence_on_auc(ranked: Ranked) -> Influence:
@@ -137,6 +151,22 @@ def _influence_on_average_precision(ranked: Ranked) -> Influence:
 AUC_METHOD = "DeLong on the logit scale; with under 100 in a class, the outer limits of that and Newcombe’s"
 AUC: Statistic[Ranked] = Statistic(lambda e: e.auc.value, _auc_interval, _influence_on_auc, AUC_METHOD)
 AVERAGE_PRECISION = Statistic(_average_precision, _boyd, _influence_on_average_precision, "Logit (Boyd, Eng and Page)")
+
+
+GINI: Statistic[Ranked] = Statistic(
+    lambda e: 2 * e.auc.value - 1,
+    lambda e, _, confidence: _auc_interval(e, e.auc.value, confidence).map(lambda auc: 2 * auc - 1),
+    _influence_on_auc,
+    "From the AUC’s",
+)
+
+
+def ks(ranked: Ranked) -> float:
+    steps = ranked.steps
+    check_both_classes(steps.positives, steps.negatives)
+    ahead = steps.tp / steps.positives - steps.fp / steps.negatives
+    behind = steps.gained / steps.positives - steps.tied / steps.negatives - ahead  # just above each step
+    return float(max(ahead.max(), behind.max()))
 
 
 def tie_bound(steps: Steps, binned_scores: Floats) -> float:

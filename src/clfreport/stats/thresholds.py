@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from clfreport.data import parallel
 from clfreport.data.arrays import Floats, Ints, Number, add_by
 from clfreport.data.options import ScoreKind
 from clfreport.stats.decisions import Formula
-from clfreport.stats.intervals import generator
+from clfreport.stats.intervals import generator, ratio
 from clfreport.stats.ranking import Ranked
 from clfreport.stats.steps import ScoreTally, Steps
 from clfreport.stats.tally import Counts
@@ -32,7 +32,30 @@ class Costs(NamedTuple):
 
     def without_a_model(self, counts: Counts[float]) -> dict[str, float]:
         """The cost of flagging nothing, and of flagging everything."""
-        return {"nothing": counts.positives * self.false_negative, "everything": counts.negatives * self.false_positive}
+        return {what: self.of(lazy) for what, lazy in without_a_model(counts).items()}
+
+
+def without_a_model(c: Counts[float]) -> dict[str, Counts[float]]:
+    return {"nothing": Counts(0, 0, c.positives, c.negatives), "everything": Counts(c.positives, c.negatives, 0, 0)}
+
+
+def clearness(
+    prices: tuple[Any, Any], new: Counts, old: Counts, units: tuple[float, float], nested: bool = True
+) -> Any:
+    """A saving in standard errors. `prices` and `units` (a case's weight) are for a negative and for a positive.
+
+    Between two cuts of one score, only the cases that change sides count. Their variance is at least that of
+    breaking even, which a few cases of one class would not show.
+    """
+    caught, alarms = new.tp - old.tp, old.tn - new.tn
+    moved = (abs(alarms), abs(caught))
+    if not nested:
+        moved = new.fp + old.negatives - old.tn, new.fn + old.positives - old.tp
+    seen = moved[0] * units[0] * prices[0] ** 2 + moved[1] * units[1] * prices[1] ** 2
+    even = (moved[0] + moved[1]) * (prices[0] * units[0] + prices[1] * units[1]) / (prices[0] + prices[1] + SLACK)
+    return np.nan_to_num(
+        ratio(caught * prices[1] - alarms * prices[0], np.sqrt(np.maximum(seen, even * prices[0] * prices[1])))
+    )
 
 
 @dataclass(frozen=True)

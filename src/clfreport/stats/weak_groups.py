@@ -56,3 +56,12 @@ def in_auc(groups: list[Steps], design_effects: Floats) -> list[Shortfall]:
         Shortfall(float(auc), float(other), _lower_tail(auc - other, math.sqrt(variance)))
         for auc, other, variance in zip(aucs, others, variances + spread, strict=True)
     ]
+
+
+def moved_without_scores(rates: Floats, sizes: Floats, shifts: Floats) -> Floats:
+    """Recall and specificity after a shift of the threshold in log-odds, if each class's scores were normal."""
+    from scipy.special import ndtr, ndtri
+
+    margins = ndtri((rates * sizes + 0.5) / (sizes + 1))
+    separation = max(0.5, float(np.average(margins.sum(axis=0), weights=1 / (1 / sizes).sum(axis=0))))
+    return ndtr(margins + np.array([-shifts, shifts]) / separation)

@@ -16,15 +16,15 @@ def _verdict(model: BinaryResult) -> list[str]:
     fates = [f"caught {count(c.tp)}", f"missed {count(c.fn)}"]
     if c.silent_positives:
         fates.append(f"gave no answer on {count(c.silent_positives)}")
-    caught = f"Of {counted(c.positives, kind)} it {wording.joined(fates)}."
+    caught = f"Of {counted(c.positives, kind)} it {wording.joined(fates)}"
     false = "none was" if not c.fp else counted(c.fp, "was", "were")
-    alerts = f"Of its {counted(c.flagged, 'alert')}, {false} false." if c.flagged else "It raised no alerts."
+    alerts = f"of its {counted(c.flagged, 'alert')}, {false} false" if c.flagged else "it raised no alerts"
     accuracy, baseline = phrases.metric(model, "accuracy"), phrases.baseline(model, "accuracy")
     lazy = f"flagging {'nothing' if c.negatives >= c.positives else 'everything'}"
     contrast = f"It is {accuracy} accurate; {lazy} would be {baseline} accurate."
     if accuracy == baseline:
         contrast = f"{lazy.capitalize()} would also be {baseline} accurate."
-    return [caught if c.positives else f"There is no {kind} to catch.", alerts, contrast]
+    return [f"{caught if c.positives else f'There is no {kind} to catch'}; {alerts}.", contrast]
 
 
 def _facts(analysis: Analysis[BinaryResult]) -> dict[str, str]:

@@ -14,21 +14,21 @@ from clfreport.text import numbers, phrases, structure, voice_of
 from clfreport.text.voice import CRITICAL, NOTE, SEVERITIES, WARNING, Finding
 
 MANY_MODELS = 10
-MATERIAL_SKILL = 0.02
 
 
 def _no_better_than_baseline(model: ModelResult) -> str | None:
-    value, low, _ = model["balanced_accuracy"].parts
+    _ = model["balanced_accuracy"].parts
     chance = model.baseline("balanced_accuracy") or 0
-    if chance == 1 or (low > chance and value >= chance + MATERIAL_SKILL):
+    if chance == 1 or model.beats_guessing:
         return None
+    if model.threshold.source is Source.CHOSEN_HERE:
+        auc = phrases.with_interval(model.judged(model.task.auc), False)
+        return f"Its scores are not clearly better than guessing: AUC is {auc}, and guessing gets 0.5."
     text = (
         "Its decisions are not clearly better than guessing: balanced accuracy is "
         f"{phrases.metric_in_full(model, 'balanced_accuracy')}, and guessing gets {numbers.rate(chance)}."
     )
-    if model.choices and (model[model.task.auc].low or 0) > 0.6:
-        text += " Its scores do separate the classes, so another threshold would do better."
-    return text
+    return text + " Its scores do separate the classes, so another threshold would do better." * model.ranks_well
 
 
 def _reversed_scores(model: ModelResult) -> str | None:
@@ -118,12 +118,16 @@ MODEL_CHECKS: dict[str, tuple[str, Callable[[ModelResult], str | None]]] = {
 }
 
 
+def about_model(analysis: Analysis, model: ModelResult) -> Iterator[Finding]:
+    for code, (severity, check) in MODEL_CHECKS.items():
+        with suppress(Undefined):
+            if text := check(model):
+                yield Finding(code, severity, phrases.whose(analysis, model) + text, model.name)
+
+
 def _about_models(analysis: Analysis) -> Iterator[Finding]:
     for model in analysis.tested:
-        for code, (severity, check) in MODEL_CHECKS.items():
-            with suppress(Undefined):
-                if text := check(model):
-                    yield Finding(code, severity, phrases.whose(analysis, model) + text)
+        yield from about_model(analysis, model)
     smallest = min(analysis.models, key=lambda result: result.confusion.size)
     if finding := voice_of(analysis.task).few_cases(smallest):
         yield finding
@@ -163,7 +167,7 @@ def _weak_segments(analysis: Analysis) -> Iterator[Finding]:
                 f"It is weaker where {column} is {wording.named(group)}: {phrases.metric_name(model, metric)} is "
                 f"{phrases.metric(model, metric)} there and {elsewhere} elsewhere."
             )
-            yield Finding("weak_segment", WARNING, phrases.whose(analysis, model) + text)
+            yield Finding("weak_segment", WARNING, phrases.whose(analysis, model) + text, model.name)
 
 
 def find(analysis: Analysis) -> list[Finding]:

@@ -18,6 +18,8 @@ def _format(value: float, like: Estimate, is_share: bool, signed: bool = False) 
     if is_share:
         return numbers.percent(value, max(0, places - 2) if like.low is not None else 0)
     places = max(1 if abs(value) > 1 else 2, places)
+    while signed and like.value and not round(like.value, places) and places < numbers.MOST_DECIMALS:
+        places += 1  # or a gap would read as none
     text = numbers.number(value, places, signed)
     looks_perfect = value < 1 and text == f"{1:.{places}f}" and (like.high or 0) <= 1
     return f">{1 - 10.0**-places:.{places}f}" if looks_perfect else text
@@ -73,6 +75,12 @@ def level(model: ModelResult) -> str:
 
 def class_name(name: str, most: int = 200) -> str:
     return wording.named(wording.short(name, most))
+
+
+def class_label(model: ModelResult, code: int, most: int) -> str:
+    """Shortened, but still unlike every other class."""
+    name = model.classes[code]
+    return class_name(name if wording.width(name) <= most else wording.short_names(model.classes, most)[code])
 
 
 def positive(model: ModelResult, most: int = 200) -> str:

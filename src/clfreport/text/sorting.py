@@ -12,11 +12,11 @@ def _verdict(model: MulticlassResult) -> list[str]:
     c = model.evidence.counts
 
     def name(code: int) -> str:
-        return phrases.class_name(model.classes[code], 40)
+        return phrases.class_label(model, code, 40)
 
     sentences = [
         f"It got {count(c.tp.sum())} of {counted(c.positives.sum(), 'case')} right"
-        f" ({phrases.metric(model, 'accuracy')}). Always answering {name(int(c.positives.argmax()))} would get"
+        f" ({phrases.metric(model, 'accuracy')}); always answering {name(int(c.positives.argmax()))} would get"
         f" {phrases.baseline(model, 'accuracy')}."
     ]
     weakest = [

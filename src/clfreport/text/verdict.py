@@ -3,42 +3,50 @@
 import math
 
 from clfreport.data import wording
+from clfreport.data.predictions import RARER
 from clfreport.data.wording import count
 from clfreport.results.analysis import Analysis
-from clfreport.results.comparison import MATERIAL_GAP
-from clfreport.results.model import ModelResult
+from clfreport.results.model import Candidate, ModelResult
 from clfreport.results.requirements import Outcome
+from clfreport.stats.assurance import fewest_cases
 from clfreport.text import numbers, phrases, structure, voice_of
 
+PLAINLY = {"roc_auc": "ranking the cases (AUC)"}
 
-def saving(model: ModelResult) -> list[str]:
-    """What the errors cost now, beside the best use of no model and the best threshold."""
+
+def workload(model: ModelResult, choice: Candidate) -> str:
+    """What a run at another threshold gives on these cases."""
+    new, now = choice.counts, model.scored.evidence.two_class.counts
+    return (
+        f"Here it would catch {count(new.tp)} instead of {count(now.tp)}, and alerts would go from "
+        f"{count(now.flagged)} to {count(new.flagged)}."
+    )
+
+
+def no_assurance(model: ModelResult, rule: str) -> str:
+    name, target = rule.removeprefix("min_"), getattr(model.options, rule)
+    text = f"No threshold is sure to give a {name} of {target * 100:g}% on new cases."
+    has = model.cases_behind("recall") * model.sample.structure.repeats / model.design_effect("recall")
+    more = fewest_cases(target, 1 - model.confidence.level) - math.floor(has + 1e-9)
+    if name == "recall" and 0 < more < math.inf:
+        return f"{text} That takes {wording.counted(more, 'more positive case')}."
+    return f"{text} That takes more cases, a better model or a lower target."
+
+
+def about_costs(model: ModelResult) -> list[str]:
+    """What the errors cost now, beside the best use of no model."""
     costs, c = model.costs, model.evidence.two_class.counts
     if not costs:
         return []
-    per_thousand = 1000 / c.total
-    now = costs.of(c) * per_thousand
     plain, lazy = min((cost, what) for what, cost in costs.without_a_model(c).items())
-    sentences = [
-        f"Its errors cost {count(now)} per 1,000 cases, against {count(plain * per_thousand)} for flagging {lazy}."
-    ]
-    if choice := model.choices.get("lowest_cost"):
-        saved = (costs.of(model.scored.evidence.two_class.counts) - costs.of(choice.cross_fitted.counts)) * per_thousand
-        move = (
-            f"A threshold of {numbers.exact(choice.rounded)}" if math.isfinite(choice.rounded) else "Flagging nothing"
-        )
-        sentences.append(
-            f"{move} would save about {count(saved)} of the {count(now)} ({numbers.rate(saved / now)})."
-            if saved > 0.01 * now
-            else "No other threshold would clearly save anything."
-        )
-    return sentences
+    now, without = (count(1000 * cost / c.total) for cost in (costs.of(c), plain))
+    return [f"Its errors cost {now} per 1,000 cases, against {without} for flagging {lazy}."]
 
 
 def about_comparison(analysis: Analysis) -> list[str]:
     best, *others = analysis.tested
     metric = analysis.deciding_metric
-    label, score = phrases.metric_name(best, metric), phrases.judged(best, metric)
+    label, score = PLAINLY.get(metric) or phrases.metric_name(best, metric), phrases.judged(best, metric)
 
     def names(models: list[ModelResult]) -> str:
         if len(models) > 3:
@@ -51,11 +59,13 @@ def about_comparison(analysis: Analysis) -> list[str]:
     level = [other for other in others if other not in beaten]
     leader = f"{wording.named(best.name)} ({score})"
     if level:
-        sentences = [f"On {label}, {leader} against {names(level)} is too close to call with this many cases."]
-        sentences += [f"It clearly beats {names(beaten)}."] if beaten else []
+        sentences = [f"On {label}, {leader} and {names(level)} are too close to call with this many cases."]
+        if all(analysis.comparison(best, other).are_alike(metric) for other in level):
+            sentences = [f"On {label}, {leader} and {names(level)} are alike: any gap is too small to matter."]
+        sentences += [f"{wording.named(best.name)} clearly beats {names(beaten)}."] if beaten else []
     else:
         sentences = [f"On {label}, {leader} clearly beats {names(beaten)}."]
-        if abs(analysis.comparison(best, others[0]).metrics[metric].estimate.value or 0) < MATERIAL_GAP:
+        if analysis.comparison(best, others[0]).are_alike(metric):
             sentences.append("The lead is real, but too small to matter for most uses.")
     for other in others if metric == "roc_auc" else ():
         pair = analysis.comparison(best, other)
@@ -65,16 +75,29 @@ def about_comparison(analysis: Analysis) -> list[str]:
     return sentences
 
 
+def _worth(model: ModelResult) -> str:
+    if model.is_useless:
+        return "is useless here, no better than guessing"
+    is_open = model.has("balanced_accuracy") and model.baseline("balanced_accuracy") != 1
+    return "is not yet shown to beat guessing" if is_open and not model.beats_guessing and not model.ranks_well else ""
+
+
 def paragraphs(analysis: Analysis) -> list[str]:
-    model = analysis.leader
-    counts = voice_of(analysis.task).verdict(model)
-    counts = structure.about_folds(model) + counts + structure.about_answers(model) + structure.about_blanks(analysis)
-    if analysis.options.weight:
-        counts.append("The counts are weighted.")
-    own = [" ".join(sentences) for sentences in (counts, saving(model)) if sentences]
+    """The answer in one sentence, and then the rest."""
+    model, target = analysis.leader, analysis.predictions.target
+    answer, *more = voice_of(analysis.task).verdict(model)
+    more += structure.about_folds(model) + structure.about_answers(model) + structure.about_blanks(analysis)
+    more += about_costs(model) + ["The counts are weighted."] * bool(analysis.options.weight)
+    if target.reason == RARER:
+        more.append(f"{wording.named(str(target.positive))} was taken as the class to detect only because it is rarer.")
+    worth = _worth(model)
     if not analysis.has_several:
-        return own
-    return [" ".join(about_comparison(analysis)), f"{model.name}: {' '.join(own)}"]
+        return [f"This model {worth}: {answer[0].lower()}{answer[1:]}" if worth else answer, " ".join(more)]
+    first, *rest = about_comparison(analysis)
+    own = " ".join([f"The figures here are for {wording.named(model.name)}.", answer, *more])
+    if worth:
+        return [f"Even the best, {wording.named(model.name)}, {worth}.", " ".join([first, *rest]), own]
+    return [first, " ".join([*rest, own])]
 
 
 def about_outcome(outcome: Outcome, analysis: Analysis) -> str:

@@ -15,11 +15,12 @@ class Finding:
     code: str
     severity: str
     text: str
+    model: str | None = None  # if it is about one
 
 
 @dataclass(frozen=True)
 class Voice(Generic[Result]):
-    verdict: Callable[[Result], list[str]]  # sentences
+    verdict: Callable[[Result], list[str]]  # sentences; the first is the answer
     facts: Callable[[Analysis[Result]], dict[str, str]]
     few_cases: Callable[[Result], Finding | None]
     is_too_good: Callable[[Result], bool]  # all but perfect, on enough cases for that to be odd

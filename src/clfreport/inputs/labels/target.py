@@ -3,7 +3,7 @@
 from clfreport.data import wording
 from clfreport.data.errors import InputError, listed, quote
 from clfreport.data.options import Options
-from clfreport.data.predictions import Target
+from clfreport.data.predictions import RARER, Target
 from clfreport.data.rows import ModelRows, Rows
 from clfreport.inputs.cells.spelling import Matcher, clear_pair, fold, folded
 from clfreport.inputs.labels.scores import Scores
@@ -83,4 +83,4 @@ def choose_target(
                 "Name it with the positive option."
             )
     cases = {name: sum(rows.cases(vocabulary.is_class(rows.truth, name)) for rows in files) for name in classes}
-    return Target(classes, min(classes, key=cases.__getitem__), "the rarer class")
+    return Target(classes, min(classes, key=cases.__getitem__), RARER)

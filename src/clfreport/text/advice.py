@@ -1,0 +1,129 @@
+"""What to do. Each piece of advice rests on a test, or on a finding that does."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from clfreport.data import wording
+from clfreport.data.wording import count
+from clfreport.results.analysis import Analysis
+from clfreport.results.model import Candidate, ModelResult
+from clfreport.text import findings, numbers, phrases, verdict
+
+MOST = 3
+TOO_WIDE, NARROW_ENOUGH = 0.1, 0.05  # half the range of balanced accuracy
+
+
+class Advice(NamedTuple):
+    code: str
+    text: str
+    threshold: float | None = None
+    model: str | None = None
+
+
+def _collect_more(model: ModelResult) -> Advice:
+    _, low, high = model["balanced_accuracy"].parts if model.has("balanced_accuracy") else (0, 0, 0)
+    if high - low <= 2 * NARROW_ENOUGH:
+        return Advice("collect_more", "Test it on more cases, of every class, before deciding.")
+    more = float(f"{model.sample.n * (((high - low) / 2 / NARROW_ENOUGH) ** 2 - 1):.2g}")
+    kind = "" if model.sample.clusters is None else ", from new sources,"
+    return Advice("collect_more", f"Test it on about {count(max(more, 10))} more cases{kind} before deciding.")
+
+
+def _move(model: ModelResult, choice: Candidate, why: str) -> Advice:
+    text = f"Change the threshold to {numbers.exact(choice.rounded)} {why}. {verdict.workload(model, choice)}"
+    return Advice("change_threshold", text, choice.rounded)
+
+
+def _for_targets(model: ModelResult) -> Iterator[Advice]:
+    for rule, assured in model.assured.items():
+        name, target = rule.removeprefix("min_"), getattr(model.options, rule)
+        if (model[name].low or 0) >= target:
+            continue
+        aim = f"a {name} of {target * 100:g}%"
+        if assured and assured.counts.flagged != model.scored.evidence.two_class.counts.flagged:
+            yield _move(model, assured, f"to be {phrases.level(model)} sure of {aim} on new cases")
+        elif not assured:
+            yield Advice("collect_more", verdict.no_assurance(model, rule))
+
+
+def _about_threshold(model: ModelResult) -> list[Advice]:
+    """A target comes before the costs, since it is a condition."""
+    if model.assured:
+        found = list(_for_targets(model))
+        recall, precision = model.assured.get("min_recall"), model.assured.get("min_precision")
+        if recall and precision and recall.threshold < precision.threshold:
+            return [
+                Advice("do_not_rely", "Relax a target or improve the model: no one threshold is sure to meet both.")
+            ]
+        return found[:1]
+    if model.saving:
+        saved = count(1000 * model.saving / model.scored.evidence.two_class.counts.total)
+        choice = model.choices["lowest_cost"]
+        return [_move(model, choice, f"to save about {saved} per 1,000 cases")] if choice else []
+    return []
+
+
+def _about_worth(model: ModelResult, codes: set[str]) -> Iterator[Advice]:
+    moves = _about_threshold(model)
+    if "reversed_scores" in codes:
+        yield Advice("do_not_rely", "Do not rely on it until you know which class its scores are for.")
+    elif model.is_useless:
+        yield Advice("do_not_rely", "Do not rely on it. Improve the model, and test it again.")
+    elif not model.beats_guessing and not model.ranks_well:
+        yield _collect_more(model)
+    elif model.costs_more_than_none and not model.saving:
+        yield Advice("do_not_rely", "Do not rely on it at these costs: it costs more than having no model.")
+    else:
+        if "suspiciously_perfect" in codes:
+            yield Advice("check_for_leak", "Check that it could not see the answers, and try it on fresh cases.")
+        choice = model.choices.get("best_f1")
+        if not moves and not model.beats_guessing and choice and not model.costs and not model.assured:
+            moves = [_move(model, choice, "so that its decisions beat guessing")]
+        yield from moves
+        _, low, high = model["balanced_accuracy"].parts
+        if high - low > 2 * TOO_WIDE and all(move.code != "collect_more" for move in moves):
+            yield _collect_more(model)
+
+
+def _about_models(analysis: Analysis) -> Iterator[Advice]:
+    best, *others = analysis.tested
+    level = [other for other in others if not analysis.comparison(best, other).is_clear(analysis.deciding_metric)]
+    if not level:
+        yield Advice("choose_model", f"Use {wording.named(best.name)}.", model=best.name)
+    elif all(analysis.comparison(best, other).are_alike(analysis.deciding_metric) for other in level):
+        yield Advice("choose_model", "Choose among the leaders on other grounds, such as cost or speed.")
+    else:
+        _, low, high = analysis.comparison(best, level[0]).metrics[analysis.deciding_metric].estimate.parts
+        times = max(2, ((high - low) / 2 / analysis.comparison(best, level[0]).margin(analysis.deciding_metric)) ** 2)
+        more = count(float(f"{best.sample.n * (times - 1):.2g}"))
+        yield Advice("collect_more", f"To choose between the leaders, test them on about {more} more cases.")
+
+
+def _keep(model: ModelResult) -> Advice:
+    text = "Nothing here calls for a change."
+    if model.costs or model.options.require:
+        return Advice("keep", text)
+    if model.ranks_well and (model["recall"].high or 1) < 0.5:
+        text = (
+            "Decide what a miss and a false alarm cost. It misses most cases, and a lower threshold would catch more,"
+        )
+        return Advice("keep", f"{text} with more false alarms.")
+    return Advice("keep", f"{text} That is no approval: only costs or requirements can say what is good enough.")
+
+
+def advise(analysis: Analysis) -> list[Advice]:
+    model = analysis.leader
+    codes = {finding.code for finding in findings.about_model(analysis, model)}
+    found = list(_about_worth(model, codes))
+    if found and found[0].code == "do_not_rely":
+        return found[:1]
+    if analysis.has_several and analysis.comparison(model, analysis.tested[1]).has(analysis.deciding_metric):
+        found = [*(one for one in _about_models(analysis) if one.code not in {own.code for own in found}), *found]
+    if "miscalibrated" in codes:
+        found.append(Advice("recalibrate", "Recalibrate its probabilities before anyone uses them as risks."))
+    if weak := next((one for one in analysis.weaknesses if one.model.name == model.name), None):
+        where = f"{weak.column} is {wording.named(weak.group)}"
+        found.append(Advice("watch_group", f"Check its answers by hand where {where}."))
+    if not found and any(not outcome.passed for outcome in analysis.outcomes):
+        return [Advice("do_not_rely", "Do not rely on it yet: it misses a requirement.")]
+    return found[:MOST] or [_keep(model)]

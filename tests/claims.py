@@ -1,0 +1,147 @@
+"""Each claim that a report can make, on simulated cases where it would be false. A trial is true if it is made."""
+
+import numpy as np
+from samples import scores_for
+from scipy.special import expit, logit, ndtr
+
+import clfreport
+
+
+def sound(rng, rows, prevalence=0.3, separation=1.5):
+    truth = (rng.random(rows) < prevalence) * 1
+    return {"truth": truth, "score": scores_for(truth, rng, separation, prevalence)}
+
+
+def noise(rng, rows, prevalence=0.3):
+    return {"truth": (rng.random(rows) < prevalence) * 1, "score": expit(logit(prevalence) + rng.normal(size=rows))}
+
+
+def run(arrays, **options):
+    return clfreport.evaluate(**arrays, **options)
+
+
+def advice(arrays, **options):
+    return [one["code"] for one in run(arrays, **options).to_dict()["advice"]]
+
+
+def true_rates(threshold, prevalence=0.3, separation=1.5):
+    cut = (logit(threshold) - logit(prevalence)) / separation + separation / 2
+    caught, alarms = prevalence * ndtr(separation - cut), (1 - prevalence) * ndtr(-cut)
+    return {"recall": caught / prevalence, "precision": caught / (caught + alarms)}
+
+
+def assured_misses(rng, rows, name, target):
+    found = run(sound(rng, rows), **{f"min_{name}": target}).to_dict()["models"][0]["thresholds"][f"min_{name}"]
+    return found["assured"]["threshold"] is not None and true_rates(found["assured"]["threshold"])[name] < target
+
+
+def noise_has_skill(rng, rows):
+    return "is not clearly" not in run(noise(rng, rows)).metrics().content.lead
+
+
+def raw_noise_goes_unflagged(rng, rows):
+    return "is not clearly" not in run(noise(rng, rows), score_kind="ranking").metrics().content.lead
+
+
+def noise_has_lift(rng, rows):
+    return "could be luck" not in run(noise(rng, rows)).gains().content.lead
+
+
+def noise_has_net_benefit(rng, rows):
+    return run(noise(rng, rows)).gains().charts[1].title.startswith("It clearly beats")
+
+
+def noise_has_a_saving(rng, rows):
+    return "change_threshold" in advice(noise(rng, rows), cost_false_negative=3)
+
+
+def the_cheapest_threshold_has_a_saving(rng, rows):
+    return "change_threshold" in advice(sound(rng, rows), cost_false_negative=4, threshold=0.2)
+
+
+def the_best_threshold_has_a_better_f1(rng, rows):
+    cuts = np.linspace(0.05, 0.95, 181)
+    rates = true_rates(cuts)
+    best = cuts[np.argmin(1 / rates["recall"] + 1 / rates["precision"])]
+    return "could give" in run(sound(rng, rows), threshold=best).f1_contour().charts[0].title
+
+
+def a_sound_model_is_not_to_be_relied_on(rng, rows):
+    return "do_not_rely" in advice(sound(rng, rows, separation=0.8), cost_false_negative=7 / 3, threshold=0.3)
+
+
+def assured_recall_is_missed(rng, rows):
+    return assured_misses(rng, rows, "recall", 0.9)
+
+
+def assured_precision_is_missed(rng, rows):
+    return assured_misses(rng, rows, "precision", 0.7)
+
+
+def one_of_two_equal_models_is_cheaper(rng, rows):
+    truth = sound(rng, rows)["truth"]
+    scores = {name: scores_for(truth, rng) for name in "ab"}
+    return "clearly beats" in run({"truth": truth, "score": scores}, cost_false_negative=5).to_dict()["verdict"]
+
+
+def unequal_models_are_alike(rng, rows):
+    """Their AUCs are 0.856 and 0.845."""
+    truth, shared = (rng.random(rows) < 0.5) * 1, rng.normal(size=rows)
+    scores = {name: 0.99 * shared + 0.141 * rng.normal(size=rows) + d * truth for name, d in (("a", 1.5), ("b", 1.435))}
+    return "are alike" in run({"truth": truth, "score": scores}).to_dict()["verdict"]
+
+
+def _two_base_rates(rng, rows, labels):
+    first, second = sound(rng, rows, 0.45), sound(rng, rows, 0.15)
+    truth, score = (np.concatenate([first[part], second[part]]) for part in first)
+    given = {"predicted": (score >= 0.5) * 1} if labels else {"score": score}
+    return "watch_group" in advice({"truth": truth, **given}, by=np.repeat(["a", "b"], rows))
+
+
+def a_rarer_outcome_is_a_weak_group(rng, rows):
+    return _two_base_rates(rng, rows, labels=False)
+
+
+def a_rarer_outcome_is_a_weak_group_without_scores(rng, rows):
+    return _two_base_rates(rng, rows, labels=True)
+
+
+def an_auc_near_1_is_outside_its_interval(rng, rows):
+    found = run(sound(rng, rows, 0.5, 4.0)).metric("auc")
+    return not found.low <= ndtr(4 / 2**0.5) <= found.high
+
+
+def a_difference_with_15_positives_is_outside_its_interval(rng, rows):
+    truth = (np.arange(rows) < 15) * 1
+    scores = {name: rng.normal(d * truth) for name, d in (("a", 2.6), ("b", 1.8))}
+    found = run({"truth": truth, "score": scores}).to_dict()["comparisons"][0]["metrics"]["roc_auc"]
+    return not found["low"] <= ndtr(2.6 / 2**0.5) - ndtr(1.8 / 2**0.5) <= found["high"]
+
+
+TRIALS = [
+    noise_has_skill,
+    raw_noise_goes_unflagged,
+    noise_has_lift,
+    noise_has_net_benefit,
+    noise_has_a_saving,
+    the_cheapest_threshold_has_a_saving,
+    the_best_threshold_has_a_better_f1,
+    a_sound_model_is_not_to_be_relied_on,
+    assured_recall_is_missed,
+    assured_precision_is_missed,
+    one_of_two_equal_models_is_cheaper,
+    unequal_models_are_alike,
+    a_rarer_outcome_is_a_weak_group,
+    a_rarer_outcome_is_a_weak_group_without_scores,
+    an_auc_near_1_is_outside_its_interval,
+    a_difference_with_15_positives_is_outside_its_interval,
+]
+
+
+def rate(trial, rows, samples):
+    return np.mean([trial(np.random.default_rng([rows, seed]), rows) for seed in range(samples)])
+
+
+if __name__ == "__main__":
+    for trial in TRIALS:
+        print(trial.__name__, *(f"{rate(trial, rows, 400):.1%}" for rows in (100, 400, 2_000)))
