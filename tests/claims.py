@@ -91,6 +91,11 @@ def unequal_models_are_alike(rng, rows):
     return "are alike" in run({"truth": truth, "score": scores}).to_dict()["verdict"]
 
 
+def probabilities_that_are_off_are_close(rng, rows):
+    arrays = sound(rng, rows)
+    return "are close" in run(arrays | {"score": expit(logit(arrays["score"]) + 0.26)}).calibration().content.lead
+
+
 def _two_base_rates(rng, rows, labels):
     first, second = sound(rng, rows, 0.45), sound(rng, rows, 0.15)
     truth, score = (np.concatenate([first[part], second[part]]) for part in first)
@@ -131,6 +136,7 @@ TRIALS = [
     assured_precision_is_missed,
     one_of_two_equal_models_is_cheaper,
     unequal_models_are_alike,
+    probabilities_that_are_off_are_close,
     a_rarer_outcome_is_a_weak_group,
     a_rarer_outcome_is_a_weak_group_without_scores,
     an_auc_near_1_is_outside_its_interval,

@@ -28,6 +28,9 @@ SAME_AS_BASE = {
     "Spark's index beside the label": {"label": 1 - Y, "indexedLabel": Y, "prediction": P, "probability": S},
     "a lone score for class 0": {"y_true": Y, "prob_0": 1 - S},
     "logits in a list": {"label": Y, "predicted_scores": [str([0.0, z]) for z in np.log(S / (1 - S)).tolist()]},
+    "a model's labels, then its scores": {"left": YES, "Tree": SAID, "Tree (No)": 1 - S, "Tree (Yes)": S},
+    "the target inside a class's column": {"BAD": Y, "P_BAD1": S, "P_BAD0": 1 - S},
+    "R's fitted values": {"observed": Y, "fitted": S},
     "confidence in words": {"y_true": Y, "y_prob": S, "confidence": np.where(S > 0.8, "high", "low")},
     "a feature called confidence": {"y_true": Y, "y_prob": S, "geocode_confidence": NOISE},
     "a whole-number feature named like a score": {"y_true": Y, "y_prob": S, "p_visits": np.arange(300) % 9},
@@ -122,3 +125,11 @@ def test_codes_beside_names_are_one_column_twice():
 def test_a_truth_file_with_other_flags():
     pd.DataFrame({"id": range(300), "has_phone": COIN, "target_churn": Y}).to_csv("truth.csv", index=False)
     assert values({"id": range(300), "y_prob": S}, truth_path="truth.csv") == values(BASE)
+
+
+def test_a_column_called_correct_is_the_truth_if_it_holds_the_classes():
+    said = SHARES.argmax(axis=1)
+    assert values({"prediction": ANIMALS[said], "correct": ANIMALS[TRUTH]})["accuracy"] == approx(
+        (said == TRUTH).mean()
+    )
+    assert_refused(["true classes"], {"prediction": P, "correct": (P == Y) * 1})

@@ -18,7 +18,6 @@ from clfreport.text import findings, numbers, voice_of
 from clfreport.text.phrases import whose
 
 BINS = 30
-FEW_CASES = 100
 WHY = Point(
     "Why it matters",
     "A model can rank cases well and still be wrong about how likely they are. That misleads anyone who prices,"
@@ -82,13 +81,10 @@ def build(analysis: Analysis) -> Content:
     example = findings.calibration_example(model)
     if task.is_miscalibrated:
         title = "The probabilities cannot be taken at face value"
-    elif (
-        min(task.scores.positives.size, task.scores.negatives.size)
-        < FEW_CASES * task.calibration_confidence.design_effect
-    ):
-        title = "No clear fault in the probabilities, though the cases are few"
-    else:
+    elif task.is_calibrated:
         title = "The probabilities are close to what happens"
+    else:
+        title = "No clear fault in the probabilities, though the cases are too few to rule one out"
     bands = task.calibration.bands
     gap = abs(bands.positives - bands.expected).sum() / bands.mass.sum()
     shape = f"On average its probabilities are {100 * gap:.{2 if gap < 0.001 else 1}f} points from what happened"

@@ -123,6 +123,14 @@ class Binary(Ranked):
     def observed(self, band: int) -> Estimate:
         return self.calibration.observed(band, self.calibration_confidence)
 
+    @property
+    def is_calibrated(self) -> bool:
+        """Whether the intervals rule out a line that is far enough off to matter."""
+        with suppress(Undefined):
+            shift, slope = INTERCEPT(self).parts, SLOPE(self).parts
+            return max(map(abs, shift)) < MATERIAL_SHIFT and LEAST_SLOPE < min(slope) <= max(slope) < MOST_SLOPE
+        return False
+
     @cached_property
     def is_miscalibrated(self) -> bool:
         """Both clear of chance and large enough to matter."""

@@ -49,8 +49,8 @@ class Decisions(Evidence):
             mass, square = np.array(self.counts, float), np.array(self.squares, float) * confidence.design_effect
             cells = 6 if self.counts.unanswered else 4
             mass, square, same_truth = mass[:cells], square[:cells], [2, 3, 0, 1, 0, 1][:cells]
-            unit = ratio(square, mass)
-            unit = np.where(mass > 0, unit, np.nan_to_num(unit[same_truth], nan=square.sum() / mass.sum()))
+            unit = np.where(square > 0, ratio(square, mass), np.nan)  # rounding can leave a mass with no square
+            unit = np.where(unit > 0, unit, np.nan_to_num(unit[same_truth], nan=square.sum() / mass.sum()))
             self._draws[confidence] = Counts(*(generator().standard_gamma(mass / unit + 0.5, (DRAWS, cells)) * unit).T)
         return self._draws[confidence]
 

@@ -17,7 +17,8 @@ WORDS = {
     Role.CONFIDENCE: "confidence, conf, max prob, max probability, prediction score",
     Role.PROBABILITY: "p, prob, proba, probability, probabilities, softmax, posterior, phat, yprob",
     Role.SCORE: "score, model output, yscore",
-    Role.PREDICTED: "pred, predict, predicted, prediction, hat, yhat, ypred, scored, assigned, oof, model answer",
+    Role.PREDICTED: "pred, predict, predicted, prediction, hat, yhat, ypred, scored, assigned, oof, model answer, "
+    "fitted, top 1",
     Role.TRUTH: "true, truth, actual, gold, gt, groundtruth, observed, obs, target, reference, expected, ytrue, "
     "y test, y val, correct label, correct answer, correct class, real label, real class, human label",
     Role.LABEL: "label, response",

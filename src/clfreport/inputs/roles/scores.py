@@ -49,13 +49,17 @@ def holds_scores(table: Table, name: str, classes: set[str]) -> bool:
     return has_fraction(values) or (len(classes) == 2 and len(table.head_labels(name)) > 10 and values.max() > 2)
 
 
-def _stem(before: str, after: str, truth: str) -> Meaning | None:
+def _stem(before: str, after: str, truth: str, table: Table) -> Meaning | None:
     """What the rest of a name says, if it can belong to a class's score. A bare class name has no role."""
     stem = (before + after).strip(""" _.:=()[]"'-""")
     if squash(stem) in (*CLASS_STEMS, squash(truth)):
         return Meaning(None)
     meaning = recognise(stem)
-    is_glued = meaning.tag and before[-1:].isalpha()  # prob_model0 and prob_v1 end in no class
+    if not meaning.role and stem in table.named_columns:  # a model's labels, and then its scores
+        return meaning
+    is_glued = (
+        squash(meaning.tag) not in ("", squash(truth)) and before[-1:].isalpha()
+    )  # prob_model0 and prob_v1 end in no class
     return meaning if meaning.role in (*SCORE_ROLES, Role.PREDICTED) and not is_glued else None
 
 
@@ -92,12 +96,17 @@ def _class_columns(table: Table, names: list[str], classes: set[str], truth: str
     for name in (name for name in names if unrepeated(name, table.named_columns) == name):
         for before, tag, after in _class_splits(name):
             is_role = tag == name and recognise(name).role in SCORE_ROLES  # a column called p or score
-            if match(tag) and not is_role and _stem(before, after, truth) and table.head_numbers(name) is not None:
+            if (
+                match(tag)
+                and not is_role
+                and _stem(before, after, truth, table)
+                and table.head_numbers(name) is not None
+            ):
                 groups[before, after][name] = tag
                 break
     matched = {name for group in groups.values() for name in group}
     for (before, after), group in groups.items():
-        role, model, _ = _stem(before, after, truth) or Meaning(None)
+        role, model, _ = _stem(before, after, truth, table) or Meaning(None)
         siblings = {
             name: name[len(before) : len(name) - len(after)]
             for name in names

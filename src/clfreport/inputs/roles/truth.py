@@ -58,11 +58,16 @@ def _fits(table: Table, reading: Reading, labels: set[str], predicted: set[str])
 
 
 def _guesses(table: Table, names: list[str], read: Callable[[str], Reading]) -> list[Reading]:
-    names = [name for name in with_role(names, None, Role.MAYBE_TRUTH, Role.LABEL) if name in table.named_columns]
+    worded = [name for name in with_role(names, Role.OTHER) if are_words(table.head_labels(name))]  # OpenML's correct
+    names = [
+        name for name in (*with_role(names, None, Role.MAYBE_TRUTH, Role.LABEL), *worded) if name in table.named_columns
+    ]
     names = [name for name in names if 0 < len(table.head_labels(name)) <= max(len(table.head) / 2, 10)]
     names = [name for name in names if not has_fractions(table.head_labels(name))]
     table.fetch(dict.fromkeys(names if table.fits() else [], Kind.LABEL))
-    readings = [reading._replace(reason=GUESSED) for reading in map(read, names) if reading.models]
+    readings = [
+        one._replace(reason=GUESSED) for one in map(read, names) if one.models and not _is_a_prediction(table, one)
+    ]
     columns = {name for one in readings for name in (one.truth, one.models[0].predicted) if name}
     labels = {name: found - set(MISSING_OR_CLASS) for name, found in table.distinct(sorted(columns)).items()}
     return [
