@@ -109,7 +109,11 @@ def test_columns_named_only_for_their_models():
 
 def test_wekas_numbered_classes():
     numbered = np.array(["1:healthy", "2:sick"])
-    found = result({"actual": numbered[Y], "predicted": numbered[P], "prediction": np.maximum(S, 1 - S)})
+    evaluation = clfreport.evaluate(
+        {"actual": numbered[Y], "predicted": numbered[P], "prediction": np.maximum(S, 1 - S)}
+    )
+    found = evaluation.to_dict()
+    assert "2:sick" not in evaluation.report().to_html()
     assert found["classes"] == ["healthy", "sick"]
     assert found["models"][0]["metrics"]["roc_auc"]["value"] == approx(values(BASE)["roc_auc"])
 

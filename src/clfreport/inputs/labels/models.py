@@ -39,7 +39,7 @@ def _complement(shares: Floats) -> Floats:
 
 def _for_the_positive_class(model: Model, scores: Scores, positive: str, classes: list[str]) -> Model:
     tags, kind, values = scores.tags, scores.kind, scores.values[0]
-    how = f"{DESCRIPTIONS[kind]} of {wording.named(positive)}"
+    how = f"{DESCRIPTIONS[kind]} of the positive class"
     if len(classes) > 2 and not tags and model.predicted is not None:
         if scores.is_confidence or not relate(values, model.predicted.view(bool)).rising:
             return replace(model, no_scores=f"{scores.source} is not a score for {quote(positive)} alone")
@@ -56,7 +56,7 @@ def _for_the_positive_class(model: Model, scores: Scores, positive: str, classes
         how = f"confidence in the predicted class, turned into the {how}"
     elif scores.subject and scores.subject != positive and (tags or positive != conventional_positive(classes)):
         values = _complement(values) if kind is ScoreKind.PROBABILITY else -values
-        how = f"score for {wording.named(scores.subject)}, turned into the {how}"
+        how = f"score for the other class, turned into the {how}"
     return _with_scores(model, scores, values, kind, how)
 
 
