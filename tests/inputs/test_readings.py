@@ -137,3 +137,11 @@ def test_a_column_called_correct_is_the_truth_if_it_holds_the_classes():
         (said == TRUTH).mean()
     )
     assert_refused(["true classes"], {"prediction": P, "correct": (P == Y) * 1})
+
+
+def test_among_many_flags_none_is_the_truth_by_luck():
+    frame = binary(1_500).join(pd.DataFrame(np.random.default_rng(7).integers(0, 2, (1_500, 1_000))).add_prefix("f"))
+    frame.drop(columns="y_true").to_csv("p.csv", index=False)
+    assert_refused(["no column of true classes"], "p.csv")
+    frame.rename(columns={"y_true": "left"}).to_csv("p.csv", index=False)
+    assert values("p.csv") == values(binary(1_500))

@@ -107,8 +107,10 @@ class Table(ABC):
         return found
 
     def balanced(self, name: str, others: Iterable[str]) -> "Table":
-        """With a head that shows a column's rarer labels, which the first rows of a sorted file may not."""
-        whole = self._read(dict.fromkeys([name, *others], Kind.TEXT))
+        """With a head that shows a column's rarer labels, which that of a sorted or a wide file may not."""
+        wanted = dict.fromkeys(others, Kind.TEXT) | {name: Kind.LABEL}
+        self.fetch(wanted)
+        whole = pa.table({column: self._columns[column, kind] for column, kind in wanted.items()})
         codes = to_labels(whole[name], name).codes
         is_common = codes == np.bincount(codes).argmax()
         rows = np.concatenate([np.flatnonzero(side)[: HEAD_ROWS // 2] for side in (is_common, ~is_common)])

@@ -1,6 +1,5 @@
 """Choose the truth. Names propose readings, the values rule some out, and one must be left."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 from clfreport.data.errors import InputError, listed, quote
@@ -11,7 +10,15 @@ from clfreport.inputs.cells.names import recognise, unrepeated, with_role, words
 from clfreport.inputs.cells.spelling import folded, has_fractions, is_number
 from clfreport.inputs.formats.table import Kind, Table
 from clfreport.inputs.roles.models import Search, target_of, two_candidates
-from clfreport.inputs.roles.values import SCORE_ROLES, agreement, are_twins, are_words, is_derived, is_tied
+from clfreport.inputs.roles.values import (
+    SCORE_ROLES,
+    agreement,
+    are_twins,
+    are_words,
+    has_fraction,
+    is_derived,
+    is_tied,
+)
 
 
 class Reading(NamedTuple):
@@ -57,7 +64,12 @@ def _fits(table: Table, reading: Reading, labels: set[str], predicted: set[str])
     return has_classes and (by_name or any(is_tied(table, reading.truth, m) for m in reading.models[:10]))
 
 
-def _guesses(table: Table, names: list[str], read: Callable[[str], Reading]) -> list[Reading]:
+def _guesses(table: Table, options: Options, free: list[str], names: list[str], rivals: list[str]) -> list[Reading]:
+    def is_flag(name: str) -> bool:
+        values = None if recognise(name).role else table.head_numbers(name)
+        return values is not None and bool(values.any()) and not has_fraction(values) and unrepeated(name, free) == name
+
+    outputs = [name for name in free if not is_flag(name)]  # or a wide table would be searched once for each flag
     worded = [name for name in with_role(names, Role.OTHER) if are_words(table.head_labels(name))]  # OpenML's correct
     names = [
         name for name in (*with_role(names, None, Role.MAYBE_TRUTH, Role.LABEL), *worded) if name in table.named_columns
@@ -65,9 +77,8 @@ def _guesses(table: Table, names: list[str], read: Callable[[str], Reading]) -> 
     names = [name for name in names if 0 < len(table.head_labels(name)) <= max(len(table.head) / 2, 10)]
     names = [name for name in names if not has_fractions(table.head_labels(name))]
     table.fetch(dict.fromkeys(names if table.fits() else [], Kind.LABEL))
-    readings = [
-        one._replace(reason=GUESSED) for one in map(read, names) if one.models and not _is_a_prediction(table, one)
-    ]
+    readings = [Reading(name, Search(table, options, outputs, name, rivals).models(False), GUESSED) for name in names]
+    readings = [one for one in readings if one.models and not _is_a_prediction(table, one)]
     columns = {name for one in readings for name in (one.truth, one.models[0].predicted) if name}
     labels = {name: found - set(MISSING_OR_CLASS) for name, found in table.distinct(sorted(columns)).items()}
     return [
@@ -130,7 +141,8 @@ def find_reading(table: Table, options: Options, free: list[str], given: str | N
                 return _only(table, readings + [one for one in twins if one.models])
         if proposed and _is_measured(table, proposed[0]):
             raise refuse_regression(proposed[0])
-        if not given and not may_guess and (guesses := _guesses(table, [n for n in names if n not in proposed], read)):
+        unnamed = [] if given or may_guess else [name for name in names if name not in proposed]
+        if unnamed and (guesses := _guesses(table, options, free, unnamed, rivals)):
             return _only(table, guesses)
     if proposed and not read(proposed[0]).models:
         raise InputError(

@@ -79,11 +79,12 @@ def is_derived(table: Table, name: str, scores: ScoreColumns) -> bool:
     return len(classes) > 1 and int((sure < 0.6).sum()) >= 8
 
 
-def _is_clear(effect: float, error: float) -> bool:
-    return effect >= max(LEAST_TIE, CLEAR * error)
+def _is_clear(effect: float, error: float, tries: int) -> bool:
+    """The more columns are tried, the further one will stray by luck."""
+    return effect >= max(LEAST_TIE, math.sqrt(CLEAR**2 + 2 * math.log(tries)) * error)
 
 
-def agreement(table: Table, first: str, second: str) -> float:
+def agreement(table: Table, first: str, second: str, tries: int = 1) -> float:
     """Cohen's kappa between two columns of labels, or 0 if it is not clear of chance."""
     mine, theirs = table.head_cells(first), table.head_cells(second)
     counts, others = Counter(mine), Counter(theirs)
@@ -91,10 +92,10 @@ def agreement(table: Table, first: str, second: str) -> float:
     overlap = sum(counts[label] * others[label] * (counts[label] + others[label]) for label in counts) / len(mine) ** 3
     kappa = (np.mean(mine == theirs) - chance) / max(1 - chance, 1e-9)
     error = math.sqrt(max(0, chance + chance**2 - overlap) / len(mine)) / max(1 - chance, 1e-9)
-    return float(kappa) if _is_clear(kappa, error) else 0
+    return float(kappa) if _is_clear(kappa, error, tries) else 0
 
 
-def separates(table: Table, name: str, scores: ScoreColumns) -> bool:
+def separates(table: Table, name: str, scores: ScoreColumns, tries: int = 1) -> bool:
     """Whether some score clearly tells a column's commonest label from its others."""
     cells = table.head_cells(name)
     chosen = cells == Counter(cells).most_common(1)[0][0]
@@ -103,15 +104,18 @@ def separates(table: Table, name: str, scores: ScoreColumns) -> bool:
         inside, outside = inside[~np.isnan(inside)], outside[~np.isnan(outside)]
         if len(inside) and len(outside):
             below = outside.searchsorted(inside) + outside.searchsorted(inside, "right")
-            if _is_clear(abs(below.mean() / len(outside) - 1), math.sqrt((1 / len(inside) + 1 / len(outside)) / 3)):
+            if _is_clear(
+                abs(below.mean() / len(outside) - 1), math.sqrt((1 / len(inside) + 1 / len(outside)) / 3), tries
+            ):
                 return True
     return False
 
 
 def is_tied(table: Table, name: str, model: ModelColumns) -> bool:
     """Whether a model's output has anything to do with a column."""
+    tries = max(1, len(table.names) // 4)
     rarer = len(table.head) - max(Counter(table.head_cells(name)).values())
-    if rarer < 30 and len(table.head) >= HEAD_ROWS and table.fits():
+    if (rarer < 30 or len(table.head) < HEAD_ROWS) and table.rows > len(table.head) and table.fits():
         table = table.balanced(name, model.columns)
-    by_labels = model.predicted and agreement(table, name, model.predicted)
-    return bool(by_labels or (model.scores and separates(table, name, model.scores)))
+    by_labels = model.predicted and agreement(table, name, model.predicted, tries)
+    return bool(by_labels or (model.scores and separates(table, name, model.scores, tries)))
