@@ -127,11 +127,8 @@ class Report:
         own = {id(entry.output) for entry in self._entries}
         for cell in current:
             outputs = [output for output in cell.outputs if id(output) in own or output["output_type"] == "error"]
-            cells.append(
-                replace(cell, kind="code", outputs=outputs, tags=(*cell.tags, MAY_FAIL))
-                if cell.kind == "code"
-                else Cell("")
-            )
+            if cell.kind == "code":
+                cells.append(replace(cell, outputs=outputs, tags=(*cell.tags, MAY_FAIL)))
         return cells, [], saved.NO_FILE if self._is_notebook else ""
 
     @property

@@ -109,6 +109,12 @@ class Analysis(Generic[Result]):
     def comparison(self, a: ModelResult, b: ModelResult) -> Comparison:
         return next(pair for pair in self.comparisons if {pair.a, pair.b} == {a, b})
 
+    @property
+    def level_with_leader(self) -> list[Result]:
+        """The tested models that the leader does not clearly beat."""
+        best, *others = self.tested
+        return [other for other in others if not self.comparison(best, other).is_clear(self.deciding_metric)]
+
     @cached_property
     def breakdowns(self) -> list[Breakdown]:
         sample = self.models[0].sample

@@ -13,7 +13,6 @@ from clfreport.sections import common
 from clfreport.sections.parts import Beside, Chart, Content, Fold, Part, Point, Table
 from clfreport.stats.decisions import FLAGGED, PREVALENCE, RECALL, net_benefit_of
 from clfreport.stats.intervals import logit
-from clfreport.stats.tally import Counts
 from clfreport.stats.thresholds import without_a_model
 from clfreport.text import numbers, phrases
 from clfreport.text.phrases import whose
@@ -27,9 +26,10 @@ def _decision_curve(model: BinaryResult) -> Beside:
     tally, c = model.evidence.scores, model.counts
     counts = tally.counts(logit(RISKS) if tally.kind is ScoreKind.LOGIT else RISKS)
     own = net_benefit_of(counts, RISKS)
-    flag_all = net_benefit_of(Counts(c.positives, c.negatives, 0, 0).at(...), RISKS)
+    lazy = without_a_model(c)
+    flag_all = net_benefit_of(lazy["everything"].at(...), RISKS)
     prevalence = float(PREVALENCE.of(c))
-    margins = [model.clearness((RISKS, 1 - RISKS), counts, lazy) for lazy in without_a_model(c).values()]
+    margins = [model.clearness((RISKS, 1 - RISKS), counts, rival) for rival in lazy.values()]
     is_clear = np.minimum(*margins) > model.confidence.z + MANY_RISKS
     ahead = np.flatnonzero(is_clear & (own > np.maximum(flag_all, 0) + 0.01 * prevalence))
     longest = max(np.split(ahead, np.flatnonzero(np.diff(ahead) > 1) + 1), key=len)

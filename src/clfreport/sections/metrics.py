@@ -52,16 +52,13 @@ def build(analysis: Analysis, notes: list[Part], rarer: tuple[str, ...] = ()) ->
     ranks = model.model.scores is not None and model.model.kind is not ScoreKind.CONFIDENCE
     names = in_topic(model, "main", "rare", *(("ranking", "rare_scores") if ranks else ()))
     required = {outcome.requirement.metric for outcome in analysis.outcomes}
-    folded = [
-        name for name in names if name in (*rarer, *in_topic(model, "rare", "rare_scores")) and name not in required
-    ]
+    rare = in_topic(model, "rare", "rare_scores")
+    folded = [name for name in names if name in (*rarer, *rare) and name not in required]
     names = [name for name in names if name not in folded]
     more = in_topic(model, "answers", "own") if model.unanswered else in_topic(model, "own")
     parts: list[Part] = [metric_table("", model, names + more)]
     parts += [Fold("More measures", [metric_table("", model, folded), *notes])] if folded else notes
-    lead = whose(analysis) + _lead(
-        model, [name for name in names if name not in required or name in in_topic(model, "main", "ranking")]
-    )
+    lead = whose(analysis) + _lead(model, [name for name in names if name not in rare])
     return Content(lead, parts, lambda: metric_records(analysis.models, model.metrics))
 
 

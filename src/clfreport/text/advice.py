@@ -20,11 +20,16 @@ class Advice(NamedTuple):
     model: str | None = None
 
 
+def _more_cases(model: ModelResult, times: float) -> float:
+    """To have so many times the cases, to two digits."""
+    return float(f"{model.sample.n * (times - 1):.2g}")
+
+
 def _collect_more(model: ModelResult) -> Advice:
     _, low, high = model["balanced_accuracy"].parts if model.has("balanced_accuracy") else (0, 0, 0)
     if high - low <= 2 * NARROW_ENOUGH:
         return Advice("collect_more", "Test it on more cases, of every class, before deciding.")
-    more = float(f"{model.sample.n * (((high - low) / 2 / NARROW_ENOUGH) ** 2 - 1):.2g}")
+    more = _more_cases(model, ((high - low) / 2 / NARROW_ENOUGH) ** 2)
     kind = "" if model.sample.clusters is None else ", from new sources,"
     return Advice("collect_more", f"Test it on about {count(max(more, 10))} more cases{kind} before deciding.")
 
@@ -85,18 +90,16 @@ def _about_worth(model: ModelResult, codes: set[str]) -> Iterator[Advice]:
             yield _collect_more(model)
 
 
-def _about_models(analysis: Analysis) -> Iterator[Advice]:
-    best, *others = analysis.tested
-    level = [other for other in others if not analysis.comparison(best, other).is_clear(analysis.deciding_metric)]
-    if not level:
-        yield Advice("choose_model", f"Use {wording.named(best.name)}.", model=best.name)
-    elif all(analysis.comparison(best, other).are_alike(analysis.deciding_metric) for other in level):
-        yield Advice("choose_model", "Choose among the leaders on other grounds, such as cost or speed.")
-    else:
-        _, low, high = analysis.comparison(best, level[0]).metrics[analysis.deciding_metric].estimate.parts
-        times = max(2, ((high - low) / 2 / analysis.comparison(best, level[0]).margin(analysis.deciding_metric)) ** 2)
-        more = count(float(f"{best.sample.n * (times - 1):.2g}"))
-        yield Advice("collect_more", f"To choose between the leaders, test them on about {more} more cases.")
+def _about_models(analysis: Analysis) -> Advice:
+    best, metric = analysis.leader, analysis.deciding_metric
+    close = [analysis.comparison(best, other) for other in analysis.level_with_leader]
+    if not close:
+        return Advice("choose_model", f"Use {wording.named(best.name)}.", model=best.name)
+    if all(pair.are_alike(metric) for pair in close):
+        return Advice("choose_model", "Choose among the leaders on other grounds, such as cost or speed.")
+    _, low, high = close[0].metrics[metric].estimate.parts
+    more = _more_cases(best, max(2, ((high - low) / 2 / close[0].margin(metric)) ** 2))
+    return Advice("collect_more", f"To choose between the leaders, test them on about {count(more)} more cases.")
 
 
 def _keep(model: ModelResult) -> Advice:
@@ -118,7 +121,9 @@ def advise(analysis: Analysis) -> list[Advice]:
     if found and found[0].code == "do_not_rely":
         return found[:1]
     if analysis.has_several and analysis.comparison(model, analysis.tested[1]).has(analysis.deciding_metric):
-        found = [*(one for one in _about_models(analysis) if one.code not in {own.code for own in found}), *found]
+        choice = _about_models(analysis)
+        if all(one.code != choice.code for one in found):
+            found.insert(0, choice)
     if "miscalibrated" in codes:
         found.append(Advice("recalibrate", "Recalibrate its probabilities before anyone uses them as risks."))
     if weak := next((one for one in analysis.weaknesses if one.model.name == model.name), None):

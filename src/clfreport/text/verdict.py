@@ -55,8 +55,8 @@ def about_comparison(analysis: Analysis) -> list[str]:
             )
         return wording.joined([f"{wording.named(model.name)} ({phrases.judged(model, metric)})" for model in models])
 
-    beaten = [other for other in others if analysis.comparison(best, other).is_clear(metric)]
-    level = [other for other in others if other not in beaten]
+    level = analysis.level_with_leader
+    beaten = [other for other in others if other not in level]
     leader = f"{wording.named(best.name)} ({score})"
     if level:
         sentences = [f"On {label}, {leader} and {names(level)} are too close to call with this many cases."]
