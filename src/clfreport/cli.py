@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from clfreport.data.errors import InputError, RequirementError, RunError, suggestion
-from clfreport.data.options import DECLARED, TEXTS, Options
+from clfreport.data.options import DECLARED, FLAG, TEXTS, Options
 from clfreport.data.version import __version__
 from clfreport.jupyter.parameters import template_path
 from clfreport.outputs.files import check_targets, default_html_path, write_files
@@ -39,6 +39,9 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"clfreport {__version__}")
     for name, option in DECLARED.items():
         text, action = option.metadata["help"], "store"
+        if option.metadata["type"] is FLAG:
+            parser.add_argument(_flag(name), help=text, action=argparse.BooleanOptionalAction)
+            continue
         if option.metadata["type"] is TEXTS:
             text, action = f"{text} (repeatable)", "append"
         metavar = "NUMBER" if option.metadata["type"].annotation == "float" else "TEXT"

@@ -3,6 +3,7 @@
 from clfreport.data.errors import InputError
 
 MAX_CLASSES = 5_000
+MAX_GRADES = 101
 MAX_COLUMNS = 50_000
 MAX_LABEL_CHARACTERS = 1_000
 MAX_ROW_BYTES = 4_000_000

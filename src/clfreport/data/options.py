@@ -48,12 +48,17 @@ def _float(value: Any) -> float:
     return to_number(value, "The option")
 
 
+def _flag(value: object) -> bool:
+    return {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}[str(value).lower()]
+
+
 def _number(expects: str, accepts: Callable[[float], bool]) -> Type:
     return Type("float", expects, _float, lambda value: math.isfinite(value) and accepts(value))
 
 
 TEXT = Type("str", "one name", _text)
 TEXTS = Type("str", "text or a list of texts", _texts)
+FLAG = Type("bool", "true or false", _flag)
 KIND = Type("str", f"one of {listed(ScoreKind)}", ScoreKind)
 POLICY = Type("str", "wrong or drop", lambda value: _text(value).lower(), ("wrong", "drop").__contains__)
 ENCODING = Type("str", "an encoding such as shift_jis", _text, lambda name: "".encode(name) is not None)
@@ -77,6 +82,9 @@ class Options:
     positive: str | None = _option(TEXT, "The class that the model should detect")
     threshold: float | None = _option(NUMBER, "Flag a case when its score is at least this")
     classes: tuple[str, ...] = _option(TEXTS, "The valid classes, in the order of their codes, as in cat,dog,fox")
+    ordered: bool | None = _option(
+        FLAG, "The classes are grades: in the order of classes, of their numbers or of a scale"
+    )
     sheet: str | None = _option(TEXT, "Sheet of an Excel workbook; found when not given")
     encoding: str | None = _option(ENCODING, "Encoding of a text file that is not UTF-8, UTF-16 or Windows-1252")
     truth_path: str | None = _option(TEXT, "A second file that holds the truth, joined by id")

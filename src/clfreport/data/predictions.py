@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple, cast
 
 import numpy as np
 
+from clfreport.data import wording
 from clfreport.data.arrays import Bools, Floats, Index, Ints, Labels, renumber
 from clfreport.data.options import ScoreKind
 from clfreport.data.schema import Schema
@@ -152,14 +153,15 @@ class Target:
     found: list[str]  # every class in the data
     positive: str | None = None
     reason: str = ""
+    kind: str = "multiclass"  # the task, unless there is a positive class
 
     def renamed(self, name: Callable[[str], str]) -> "Target":
         """The classes keep their codes."""
-        return Target(list(map(name, self.found)), self.positive and name(self.positive), self.reason)
+        return replace(self, found=list(map(name, self.found)), positive=self.positive and name(self.positive))
 
     @property
     def task(self) -> str:
-        return "multiclass" if self.positive is None else "binary"
+        return self.kind if self.positive is None else "binary"
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -168,6 +170,11 @@ class Target:
             return tuple(self.found)
         others = [name for name in self.found if name != self.positive]
         return others[0] if len(others) == 1 else f"not {self.positive}", self.positive
+
+    @property
+    def order(self) -> list[str]:
+        """The classes as a reader should see them listed."""
+        return self.found if len(self.found) == len(self.classes) else sorted(self.classes, key=wording.natural_order)
 
     @property
     def codes(self) -> dict[str, int]:

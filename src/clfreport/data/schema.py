@@ -86,6 +86,7 @@ class Schema:
     names: str | None  # a column that has the truth again, with the classes' names in place of their codes
     hints: Mapping[str, Hint | None]  # columns that may say how rows belong together
     reasons: Mapping[str, str]  # why each column has its part
+    orders: Mapping[str, tuple[str, ...]]  # the categories of the truth and of `by` columns, where they have an order
 
     def hinted(self, *hints: Hint | None) -> list[str]:
         return [name for name, hint in self.hints.items() if hint in hints]

@@ -3,7 +3,6 @@
 import math
 from typing import Any
 
-from clfreport.data import wording
 from clfreport.results.analysis import Analysis
 from clfreport.results.comparison import Comparison
 from clfreport.results.folds import Folds
@@ -118,7 +117,7 @@ def _comparison(pair: Comparison) -> Data:
 
 
 def to_dict(analysis: Analysis) -> Data:
-    order, sample = sorted(analysis.classes, key=wording.natural_order), analysis.leader.sample
+    order, sample = analysis.predictions.target.order, analysis.leader.sample
     return {
         "schema_version": SCHEMA_VERSION,
         "task": analysis.task.name,

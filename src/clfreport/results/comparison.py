@@ -5,17 +5,18 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import combinations
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from clfreport.results.model import ModelResult
-from clfreport.stats import compare
+from clfreport.stats import compare, grades
 from clfreport.stats.compare import Difference, Joint
 from clfreport.stats.decisions import Formula
 from clfreport.stats.estimate import Confidence, Estimate, Undefined
 from clfreport.stats.intervals import holm
 from clfreport.stats.metrics import COST
+from clfreport.stats.multiclass import Multiclass
 
 MATERIAL_GAP = 0.01  # of a metric that runs to 1
 MATERIAL_COST = 0.05  # of the cost
@@ -107,6 +108,19 @@ def cost_test(pair: Paired) -> Difference:
     costs, truth = pair.a.costs, pair.a.sample.truth
     assert costs
     a, b = ((model.predicted != truth) * np.array(costs)[truth] for model in (pair.a, pair.b))
+    return compare.paired_t(a, b, pair.a.sample, pair.confidence)
+
+
+def delta_test(metric: str) -> Test:
+    def test(pair: Paired) -> Difference:
+        a, b = (model.metrics[metric].statistic.influence(model.evidence) for model in (pair.a, pair.b))
+        return compare.paired_delta(pair.gap, (a - b).values, pair.a.sample, pair.confidence)
+
+    return test
+
+
+def distance_test(pair: Paired) -> Difference:
+    a, b = (grades.steps_off(cast(Multiclass, model.evidence)) for model in (pair.a, pair.b))
     return compare.paired_t(a, b, pair.a.sample, pair.confidence)
 
 

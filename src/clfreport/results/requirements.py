@@ -10,7 +10,7 @@ from clfreport.data.schema import ORDERS
 from clfreport.inputs.cells.spelling import Matcher
 from clfreport.results.model import ModelResult
 from clfreport.stats.estimate import Estimate
-from clfreport.stats.metrics import BINARY, MULTICLASS, PER_CLASS, metric_id
+from clfreport.stats.metrics import BUILT_IN, PER_CLASS, metric_id
 
 _CONDITION = re.compile(
     r"(?P<metric>\w+?)(\[(?P<of>.+)\])?([._](?P<part>low|high))?\s*"
@@ -34,7 +34,7 @@ class Requirement:
             raise InputError(
                 f"The require option takes conditions such as recall>=0.8 or recall.low>=0.8, not {quote(text)}."
             )
-        metric, built_in = metric_id(found["metric"]), BINARY | MULTICLASS
+        metric, built_in = metric_id(found["metric"]), BUILT_IN
         known = [*built_in, *own]
         if metric not in known:
             raise InputError(f"The require option names no known metric: {quote(metric)}.{suggestion(metric, known)}")

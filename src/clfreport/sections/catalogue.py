@@ -28,6 +28,7 @@ TOPICS = {
     "comparison": comparison.TOPIC,
     "four_cells": confusion.FOUR_CELLS,
     "class_grid": confusion.CLASS_GRID,
+    "grade_grid": confusion.GRADE_GRID,
     "metrics": metrics.TOPIC,
     "class_metrics": metrics.WITH_AVERAGES,
     "classes": per_class.TOPIC,

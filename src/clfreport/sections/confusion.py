@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from clfreport.data import wording
-from clfreport.data.arrays import Ints
+from clfreport.data.arrays import Floats, Ints
 from clfreport.data.wording import count, counted
 from clfreport.plots import heatmap
 from clfreport.plots.style import WIDTH, Layout
@@ -21,6 +21,7 @@ from clfreport.text.phrases import NO_ANSWER, whose
 
 MOST_CLASSES, MOST_CONFUSED, LISTED_CONFUSIONS = 20, 12, 8
 SHADING = "Green is right and red is wrong, shaded by the share of the row."
+BY_DISTANCE = "Green is right, shaded by the share of the row. Red is wrong, and darker the more grades off it is."
 
 
 def _cells(model: ModelResult) -> dict[str, object]:
@@ -86,7 +87,13 @@ def _shown_classes(model: MulticlassResult) -> Ints:
     return np.sort(list(candidates)[:MOST_CONFUSED])
 
 
-def _class_grid(analysis: Analysis[MulticlassResult]) -> Content:
+def _distances(shown: Ints, columns: int, grades: int) -> Floats:
+    """As a share of the scale. The columns past the grades are at the far end."""
+    apart = abs(np.subtract.outer(shown, shown)) / (grades - 1)
+    return np.pad(apart, ((0, 0), (0, columns - len(shown))), constant_values=1)
+
+
+def _class_grid(analysis: Analysis[MulticlassResult], by_distance: bool = False) -> Content:
     model = analysis.leader
     counts, shown = model.evidence.counts, _shown_classes(model)
     hidden = np.count_nonzero(counts.positives + counts.fp) - len(shown)
@@ -104,14 +111,15 @@ def _class_grid(analysis: Analysis[MulticlassResult]) -> Content:
         actual, predicted, cases = model.confusions[0]
         pair = [phrases.class_label(model, code, 30) for code in (actual, predicted)]
         title = f"The commonest error is {pair[0]} taken for {pair[1]}: {count(cases)} of {counted(errors, 'error')}"
+    distances = _distances(shown, len(columns), len(model.classes)) if by_distance else None
     chart = Chart(
         title,
         f"A heatmap of true class by predicted class, for {len(shown)} classes.",
-        partial(heatmap.class_heatmap, counts=matrix, rows=rows, columns=columns, upright=upright),
+        partial(heatmap.class_heatmap, counts=matrix, rows=rows, columns=columns, upright=upright, distances=distances),
         Layout(min(0.95 * len(rows), max(3.4, 0.2 * len(rows))), left, 0.08, 0.1, top if upright else 0.5),
     )
     how = "Along a row is what became of a class’s cases; down a column, what a prediction turned out to be."
-    parts = [Point("How to read it", f"{how} {SHADING}")]
+    parts = [Point("How to read it", f"{how} {BY_DISTANCE if by_distance else SHADING}")]
     if hidden:
         unseen = counted(errors - (matrix.sum() - np.trace(matrix)), "error")
         text = f"These are the {len(shown)} weakest or most confused classes. The other {hidden:,} account for"
@@ -135,3 +143,6 @@ def _commonest(model: MulticlassResult) -> Table:
 
 FOUR_CELLS = Topic("confusion", "Confusion matrix", _four_cells)
 CLASS_GRID = replace(FOUR_CELLS, build=_class_grid)
+
+
+GRADE_GRID = replace(FOUR_CELLS, build=partial(_class_grid, by_distance=True))

@@ -32,6 +32,11 @@ def _averages(model: MulticlassResult) -> list[Part]:
     return [*zeros, Fold("Weighted averages and top guesses", [metric_table("", model, more)])]
 
 
+def _beats_baseline(model: ModelResult, name: str) -> bool:
+    better, (_, *limits) = model.metrics[name].better, model[name].parts
+    return all(better * (limit - (model.baseline(name) or 0)) > 0 for limit in limits)
+
+
 def _lead(model: ModelResult, names: list[str]) -> str:
     """Each measure is one more chance to be lucky, so none counts unless the model beats guessing overall."""
     if not model.beats_guessing and not model.ranks_well:
@@ -39,7 +44,7 @@ def _lead(model: ModelResult, names: list[str]) -> str:
     if model.threshold.source is Source.CHOSEN_HERE:
         return "It ranks the cases clearly better than no skill. The other measures are flattered by the threshold."
     defined = [name for name in names if model[name].low is not None]
-    rest = [name for name in defined if (model[name].low or 0) <= (model.baseline(name) or 0)]
+    rest = [name for name in defined if not _beats_baseline(model, name)]
     how_many = f"{len(defined) - len(rest)} of the" if rest else "all"
     lead = f"It is clearly better than no skill on {how_many} {len(defined)} measures"
     if 0 < len(rest) <= 3:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clfreport.data.arrays import Bools, Floats, Ints, add_by
+from clfreport.data.arrays import Bools, Floats, Ints, add_by, dot
 from clfreport.data.predictions import Sample
 from clfreport.stats import losses, ranking
 from clfreport.stats.decisions import Formula
@@ -53,6 +53,16 @@ def paired_t(a: Floats, b: Floats, sample: Sample, confidence: Confidence) -> Di
     half = stdtrit(freedom, (1 + confidence.level) / 2) * error
     p = 2 * stdtr(freedom, -abs(moments.mean) / error) if error else float(moments.mean == 0 or moments.size < 6)
     return Difference(Estimate.within(moments.mean, moments.mean - half, moments.mean + half), float(p))
+
+
+def paired_delta(value: float, influence: Floats, sample: Sample, confidence: Confidence) -> Difference:
+    """From each row's influence on the difference, allowing for one more row like the most telling one."""
+    mass = ranking.row_mass(len(influence), sample.sizes)
+    terms = (influence - dot(mass, influence) / mass.sum()) ** 2 * (sample.sizes.square if sample.sizes else 1)
+    variance = float(terms.sum() + terms.max())
+    if not variance:
+        return Difference(Estimate(value) if value else Estimate(0, 0, 0), 1.0)
+    return Difference(wald(value, variance, confidence), two_sided_p(value, confidence.error(variance)))
 
 
 class Disagreement(NamedTuple):

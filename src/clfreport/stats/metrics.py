@@ -7,7 +7,7 @@ from typing import Generic
 import numpy as np
 
 from clfreport.data.arrays import Floats
-from clfreport.stats import binary, multiclass, ranking
+from clfreport.stats import binary, grades, multiclass, ranking
 from clfreport.stats import decisions as d
 from clfreport.stats.binary import Binary
 from clfreport.stats.decisions import Formula
@@ -180,7 +180,19 @@ MULTICLASS = _table(
     replace(BINARY["log_loss"], statistic=multiclass.LOG_LOSS, baseline=lambda e: _entropy(*_shares(e))),
     *map(_of_top_class, ("calibration_slope", "calibration_intercept", "answered", "accuracy_when_answered")),
 )
+
+ORDERED = _table(
+    Metric("kappa_quadratic", "Quadratic kappa", "Agreement past luck, where a miss counts by its distance squared.",
+           r"1-\frac{\sum_{jk} (j-k)^2 O_{jk}}{\sum_{jk} (j-k)^2 E_{jk}}", grades.QUADRATIC_KAPPA, lambda _: 0,
+           is_share=False),
+    Metric("within_one", "Within one grade", "How often it is right, or off by only one grade.",
+           r"\Pr(|\hat{y}-y| \le 1)", grades.WITHIN_ONE, lambda e: 1 - grades.of_one_answer(e, lambda off: off > 1)),
+    Metric("mean_absolute_error", "Mean error", "How many grades off it is, on average. Lower is better.",
+           r"\frac{1}{n}\sum_i |\hat{y}_i-y_i|", grades.MEAN_DISTANCE, lambda e: grades.of_one_answer(e, abs),
+           is_share=False, better=-1),
+) | MULTICLASS
 # fmt: on
+BUILT_IN = ORDERED | BINARY
 
 
 COST = "cost_per_case"
@@ -193,7 +205,10 @@ ALIASES = {
     "average_precision": "ap auprc pr_auc",
     "f1": "f1_score",
     "f1_macro": "macro_f1",
-    "accuracy": "acc",
+    "accuracy": "acc exact_match subset_accuracy",
+    "f1_micro": "micro_f1",
+    "kappa_quadratic": "qwk",
+    "mean_absolute_error": "mae",
 }
 
 

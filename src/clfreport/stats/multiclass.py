@@ -74,11 +74,16 @@ class Multiclass(Evidence):
         self.counts, self.squares = confusion.by_class, confusion.squares_by_class
         self._replicates: dict[Confidence, Counts[Floats]] = {}
 
+    @property
+    def predicted(self) -> Ints:
+        assert self._model.predicted is not None
+        return self._model.predicted
+
     @cached_property
     def cells(self) -> Cells:
         """Each row's place among the cells of the confusion matrix."""
-        assert self.clusters and self._model.predicted is not None
-        return Cells(combined(self.truth, self._model.predicted), self.clusters)
+        assert self.clusters
+        return Cells(combined(self.truth, self.predicted), self.clusters)
 
     def influence(self, formula: Formula, by_class: bool) -> Influence:
         """A cell moves the statistic through its row's total, its column's total and the diagonal."""
@@ -125,8 +130,7 @@ class Multiclass(Evidence):
         return Cells(places[self.cells.codes], clusters)
 
     def _confidences(self) -> Scored:
-        predicted, scores = self._model.predicted, self._model.scores
-        assert predicted is not None
+        predicted, scores = self.predicted, self._model.scores
         if scores is None or self._model.kind is not ScoreKind.CONFIDENCE:
             scores = self.probabilities[predicted, np.arange(len(predicted))]
         return Scored(scores, predicted == self.truth, self.sizes, ScoreKind.PROBABILITY)

@@ -10,7 +10,7 @@ from clfreport.data.errors import InputError, quote
 from clfreport.stats.decisions import Decisions, Formula
 from clfreport.stats.estimate import Confidence, Estimate, Statistic, Undefined
 from clfreport.stats.intervals import from_draws
-from clfreport.stats.metrics import BINARY, COST, MULTICLASS, Metric, metric_id
+from clfreport.stats.metrics import BUILT_IN, COST, Metric, metric_id
 from clfreport.stats.multiclass import Multiclass, macro
 from clfreport.stats.tally import Counts
 
@@ -76,7 +76,7 @@ def averaged_over_classes(formula: Formula) -> Statistic[Multiclass]:
 def name_metrics(given: Given) -> dict[str, OfCounts]:
     several = [given] if callable(given) else given
     functions = dict(several) if isinstance(several, Mapping) else {getattr(f, "__name__", ""): f for f in several}
-    taken = {COST, *MULTICLASS, *(name for name, metric in BINARY.items() if metric.topic != "rare")}
+    taken = {COST, *(name for name, metric in BUILT_IN.items() if metric.topic != "rare")}
     for name, function in functions.items():
         if not callable(function) or not re.fullmatch("[a-z][a-z0-9_]*", name) or metric_id(name) in taken:
             raise InputError(

@@ -120,7 +120,8 @@ def advise(analysis: Analysis) -> list[Advice]:
     found = list(_about_worth(model, codes))
     if found and found[0].code == "do_not_rely":
         return found[:1]
-    if analysis.has_several and analysis.comparison(model, analysis.tested[1]).has(analysis.deciding_metric):
+    pairs = [analysis.comparison(model, other) for other in analysis.tested[1:]]
+    if pairs and all(pair.has(analysis.deciding_metric) for pair in pairs):
         choice = _about_models(analysis)
         if all(one.code != choice.code for one in found):
             found.insert(0, choice)

@@ -55,7 +55,7 @@ def metric_in_full(model: ModelResult, name: str) -> str:
 def metric_name(model: ModelResult, name: str) -> str:
     """For the middle of a sentence."""
     label = model.metrics[name].label
-    return label.lower() if label[1:].islower() and not label.startswith("Brier") else label
+    return label.lower() if label[1:].islower() and not label.startswith(("Brier", "Hamming")) else label
 
 
 def baseline(model: ModelResult, name: str) -> str:

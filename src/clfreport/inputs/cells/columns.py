@@ -67,3 +67,10 @@ def is_blank(column: pa.ChunkedArray) -> Bools:
     column = plain(column)
     blank = pc.equal(pc.utf8_trim_whitespace(column), "") if is_text(column) else column.is_null(nan_is_null=True)
     return np.asarray(blank.fill_null(True))
+
+
+def order_of(column: pa.ChunkedArray) -> tuple[str, ...]:
+    """The categories of an ordered categorical, and otherwise nothing."""
+    if not (pa.types.is_dictionary(column.type) and column.type.ordered):
+        return ()
+    return tuple(dict.fromkeys(str(value) for chunk in column.chunks for value in chunk.dictionary.to_pylist()))

@@ -19,7 +19,7 @@ def to_arrow(values: Any) -> pa.Array | pa.ChunkedArray:
         return values
     if type(values).__module__.startswith("polars"):
         return values.to_arrow()
-    if hasattr(values, "__array__") and not hasattr(values, "iloc"):
+    if hasattr(values, "__array__") and not type(values).__module__.startswith("pandas"):
         values = np.asarray(values)
         if values.ndim == 2 and values.shape[1] != 1:
             return pa.FixedSizeListArray.from_arrays(to_arrow(values.ravel()), values.shape[1])

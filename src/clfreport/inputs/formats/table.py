@@ -17,7 +17,7 @@ from clfreport.data.limits import MAX_COLUMNS, check_limit
 from clfreport.data.numerals import MISSING
 from clfreport.data.predictions import Origin
 from clfreport.data.schema import ScoreColumns
-from clfreport.inputs.cells.columns import to_labels
+from clfreport.inputs.cells.columns import order_of, to_labels
 from clfreport.inputs.cells.names import squash
 from clfreport.inputs.cells.numbers import to_numbers, to_vectors
 from clfreport.inputs.cells.spelling import fold, folded
@@ -140,6 +140,9 @@ class Table(ABC):
     def head_stack(self, names: Iterable[str]) -> Floats:
         blank = np.full(len(self.head), np.nan)
         return np.array([blank if found is None else found for found in map(self.head_numbers, names)])
+
+    def order_of(self, name: str) -> tuple[str, ...]:
+        return order_of(self.head[name])
 
     def find(self, name: str) -> str | None:
         """The column that a user means, whatever its case and spacing."""

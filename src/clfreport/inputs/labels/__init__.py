@@ -18,10 +18,11 @@ from clfreport.data.predictions import (
     notice,
 )
 from clfreport.data.rows import Rows
-from clfreport.inputs.cells.spelling import Matcher, fold
+from clfreport.inputs.cells.spelling import Matcher, fold, folded
 from clfreport.inputs.labels.answers import find_non_answers, keep_cases, rows_to_drop, without
 from clfreport.inputs.labels.class_scores import name_scores
 from clfreport.inputs.labels.models import make_model
+from clfreport.inputs.labels.order import Scale, find_scale
 from clfreport.inputs.labels.sample import settle
 from clfreport.inputs.labels.scores import read_scores
 from clfreport.inputs.labels.target import all_classes, choose_target
@@ -40,7 +41,7 @@ def _segments(files: list[Rows]) -> list[dict[str, Segments]]:
     return segments
 
 
-def _models(files: list[Rows], options: Options) -> tuple[Target, list[list[Model]], Remarks]:
+def _models(files: list[Rows], options: Options, scale: Scale) -> tuple[Target, list[list[Model]], Remarks]:
     """Each file's models, on all its rows that have a truth."""
     vocabulary = Vocabulary(files)
     order = options.class_order
@@ -48,6 +49,7 @@ def _models(files: list[Rows], options: Options) -> tuple[Target, list[list[Mode
     classes = all_classes(files, vocabulary, options.positive)
     scored = [read_scores(model, vocabulary, classes, options.score_kind) for rows in files for model in rows.models]
     target, remarks = choose_target(files, vocabulary, classes, scored, options), vocabulary.remarks
+    target = replace(target, found=scale.arrange(target.found), kind="ordered" if scale.is_graded else "multiclass")
     models: list[list[Model]] = [[] for _ in files]
     for rows, own in zip(files, models, strict=True):
         sample = Sample(vocabulary.encode(rows.truth, target), rows.sizes)
@@ -83,12 +85,13 @@ def interpret(files: list[Rows], options: Options, pairing: Pairing, origins: tu
     shown = {} if options.class_order else shown_names(files)
     if options.positive and (name := Matcher(shown.values())(options.positive)):
         options = replace(options, positive=next(code for code in shown if shown[code] == name))
-    non_answers = find_non_answers(files, options.class_order)
+    scale = find_scale(files, options)
+    non_answers = find_non_answers(files, options.class_order) - folded(scale.steps if scale.is_graded else ())
     dropped = [rows_to_drop(rows, non_answers, options.unanswered) for rows in files]
     if any(flags.all() for flags in dropped):
         raise InputError("No row has an answer from every model. Set the unanswered option to wrong.")
     files = [without(rows, non_answers) for rows in files]
-    target, models_by_file, remarks = _models(files, options)
+    target, models_by_file, remarks = _models(files, options, scale)
     kept = [rows.take(~flags) for rows, flags in zip(files, dropped, strict=True)]
     models: list[Model] = []
     with_blanks: list[Model] = []

@@ -99,6 +99,19 @@ def find_schema(table: Table, options: Options) -> Schema:
         if key:
             hints.setdefault(key, Hint.PERSON if hint_of(key) is Hint.PERSON else hint)
     weight = given.get("weight")
+    orders = {name: order for name in (reading.truth, *by) if (order := table.order_of(name))}
     return Schema(
-        reading.truth, tuple(models), id_name, count, weight, cluster, tuple(by), where, splits, names, hints, reasons
+        reading.truth,
+        tuple(models),
+        id_name,
+        count,
+        weight,
+        cluster,
+        tuple(by),
+        where,
+        splits,
+        names,
+        hints,
+        reasons,
+        orders,
     )

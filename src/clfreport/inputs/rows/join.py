@@ -70,6 +70,10 @@ class JoinedTable(Table):
             table.fetch({own: wanted[n] for n, (home, own) in self._sources.items() if home is table and n in wanted})
         return pa.table({name: self._column(name, kind) for name, kind in wanted.items()})
 
+    def order_of(self, name: str) -> tuple[str, ...]:
+        table, source = self._sources[name]
+        return table.order_of(source)
+
     def fits(self, numbers: int = 1) -> bool:
         return True
 
