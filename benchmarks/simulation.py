@@ -1,7 +1,7 @@
 """Seeded simulations of how often intervals cover and findings misfire: python benchmarks/simulation.py [SAMPLES]
 
 Exits 1 if an interval covers under 92%, or a false finding passes 5% by more than the simulation's own error.
-With the word `clusters`, it prints the same rates for clustered rows instead.
+With the word `clusters`, `labels` or `grades`, it prints the same rates for that kind of rows instead.
 """
 
 import sys
@@ -9,6 +9,7 @@ from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
+from scipy.special import expit, logit, ndtr
 from simulated import honest_scores, multiclass
 
 import clfreport
@@ -44,6 +45,38 @@ def clustered_sample(clusters, most, classes, one_truth, rng):
     return {"truth": truth, "score": {"a": scores(), "b": scores()}, "cluster": who, "by": sites[who]}
 
 
+def labelled_sample(rows, labels, rarest, rng):
+    """Labels go together, and a case that is hard is hard for every label."""
+    shares = np.geomspace(0.4, rarest, labels)
+    truth = ndtr(0.5 * rng.normal(size=(rows, 1)) + 0.866 * rng.normal(size=(rows, labels))) < shares
+
+    def scores():
+        noise = 0.6 * rng.normal(size=(rows, 1)) * (2 * truth - 1) + 0.8 * rng.normal(size=truth.shape)
+        return expit(logit(shares) + 2 * (noise + 2 * (truth - 0.5)))
+
+    return {"truth": truth, "score": {"a": scores(), "b": scores()}, "by": rng.choice(list("wxyz"), rows)}
+
+
+def graded_sample(rows, grades, blur, rng):
+    truth = rng.binomial(grades - 1, 0.5, rows)
+
+    def said():
+        return (truth + blur * rng.standard_t(4, rows)).round().clip(0, grades - 1).astype(int)
+
+    arrays = {"truth": truth, "predicted": {"a": said(), "b": said()}, "by": rng.choice(list("wxyz"), rows)}
+    return arrays | {"ordered": True, "classes": list(range(grades))}
+
+
+KINDS = {
+    "clusters": (clustered_sample, CLUSTERED),
+    # Rows, labels, and the share of the rarest.
+    "labels": (labelled_sample, [(60, 3, 0.2), (200, 6, 0.1), (1_000, 20, 0.02), (200, 20, 0.01), (1_000, 80, 0.003)]),
+    # Rows, grades, and the spread of the errors.
+    "grades": (graded_sample, [(40, 3, 0.4), (80, 5, 0.6), (300, 5, 0.25), (1_000, 10, 1.0)]),
+}
+CLAIMS = ("clearly beats", "is weaker where", "a: Its probabilities cannot", "grades too")
+
+
 def binary_sample(rows, prevalence, separation, rng):
     truth = rng.random(rows) < prevalence
     return {"truth": truth, "score": honest_scores(truth, prevalence, separation, rng)}
@@ -58,7 +91,7 @@ def estimates(result):
     found = model["metrics"] | {
         f"{name} at another prevalence": e for name, e in (model["at_prevalence"] or {}).items()
     }
-    if result["task"] == "multiclass":
+    if result["task"] != "binary":
         found |= {f"{name} of a class": e for name, e in model["per_class"]["0"].items()}
     for pair in result["comparisons"]:
         found |= {f"difference in {name}": e for name, e in pair["metrics"].items()}
@@ -90,26 +123,27 @@ def cover(job):
     return {name: np.mean(covered) for name, covered in hits.items()}, np.mean(alarms)
 
 
-def cover_clusters(setting):
-    """For one setting: each interval's coverage, and how often each claim was made."""
-    rng = np.random.default_rng(CLUSTERED.index(setting))
-    population = clustered_sample(POPULATION // 4, 1, *setting[2:], rng)
-    truth = estimates(clfreport.evaluate(truth=population["truth"], score=population["score"]).to_dict())
+def cover_kind(job):
+    """For one setting with two equal models: each interval's coverage, and how often each claim was made."""
+    draw, setting = job
+    rng = np.random.default_rng([int(100 * part) for part in setting])
+    rest = (1, *setting[2:]) if draw is clustered_sample else setting[1:]
+    population = draw(POPULATION // 4, *rest, rng)
+    truth = estimates(clfreport.evaluate(**population | {"cluster": None, "by": None}).to_dict())
     hits, claims = defaultdict(list), defaultdict(list)
     for _ in range(SAMPLES):
-        evaluation = clfreport.evaluate(**clustered_sample(*setting, rng))
+        evaluation = clfreport.evaluate(**draw(*setting, rng))
         for name, found in estimates(evaluation.to_dict()).items():
             hits[name].append(found["low"] <= (0 if "difference" in name else truth[name]["value"]) <= found["high"])
-        for claim in ("clearly beats", "is weaker where", "a: Its probabilities cannot"):
+        for claim in CLAIMS:
             claims[claim].append(claim in str(evaluation))
-    return [{name: np.mean(flags) for name, flags in rates.items()} for rates in (hits, claims)]
+    return {name: np.mean(flags) for name, flags in (hits | claims).items()}
 
 
-def clusters():
+def print_kind(draw, settings):
     with ProcessPoolExecutor() as pool:
-        results = list(pool.map(cover_clusters, CLUSTERED))
-    print("| Interval or claim | " + " | ".join(map(str, CLUSTERED)) + " |\n| --- |" + " ---: |" * len(CLUSTERED))
-    rates = [hits | claims for hits, claims in results]
+        rates = list(pool.map(cover_kind, [(draw, setting) for setting in settings]))
+    print("| Interval or claim | " + " | ".join(map(str, settings)) + " |\n| --- |" + " ---: |" * len(settings))
     for name in dict.fromkeys(name for one in rates for name in one):
         print(f"| {name} | " + " | ".join(f"{one[name]:.1%}" if name in one else "" for one in rates) + " |")
 
@@ -174,4 +208,5 @@ def main():
 
 
 if __name__ == "__main__":
-    sys.exit(clusters() if "clusters" in sys.argv else main())
+    kind = next((word for word in sys.argv[1:] if word in KINDS), None)
+    sys.exit(print_kind(*KINDS[kind]) if kind else main())

@@ -123,7 +123,20 @@ def a_difference_with_15_positives_is_outside_its_interval(rng, rows):
     return not found["low"] <= ndtr(2.6 / 2**0.5) - ndtr(1.8 / 2**0.5) <= found["high"]
 
 
+def the_best_thresholds_of_labels_can_be_bettered(rng, rows):
+    truth = (rng.random((rows, 5)) < 0.3) * 1
+    return "change_threshold" in advice({"truth": truth, "score": scores_for(truth, rng)}, threshold=0.34)
+
+
+def noisy_labels_have_skill(rng, rows):
+    shares = np.geomspace(0.5, 0.02, 8)
+    arrays = {"truth": rng.random((rows, 8)) < shares, "predicted": rng.random((rows, 8)) < shares}
+    return "is not clearly" not in run(arrays).metrics().content.lead
+
+
 TRIALS = [
+    the_best_thresholds_of_labels_can_be_bettered,
+    noisy_labels_have_skill,
     noise_has_skill,
     raw_noise_goes_unflagged,
     noise_has_lift,

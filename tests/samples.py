@@ -125,3 +125,22 @@ def stacked(column="model", names=("tree", "net"), rows=200, id="id"):
         for name in names
     ]
     return pd.concat(blocks, ignore_index=True)
+
+
+LABELS = ["billing", "bug", "severe bug", "urgent"]
+
+
+def tagged(rows=300, labels=4, seed=0, separation=1.8, shares=None):
+    """A row of yes or no and a row of honest scores for each case. A case that is hard is hard for every label."""
+    rng = np.random.default_rng(seed)
+    shares = np.linspace(0.4, 0.1, labels) if shares is None else shares
+    truth = (rng.random((rows, labels)) < shares) * 1
+    noise = 0.6 * rng.normal(size=(rows, 1)) * (2 * truth - 1) + 0.8 * rng.normal(size=truth.shape)
+    odds = shares / (1 - shares) * np.exp(separation * (noise + separation * (truth - 0.5)))
+    return truth, (odds / (1 + odds)).round(6)
+
+
+def graded(rows=300, grades=5, seed=0, lean=0.0):
+    rng = np.random.default_rng(seed)
+    truth = rng.integers(grades, size=rows)
+    return truth, (truth + rng.normal(lean, 0.9, rows)).round().clip(0, grades - 1).astype(int)

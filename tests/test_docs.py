@@ -11,7 +11,7 @@ from samples import DATA, ROOT
 from clfreport.data import limits
 from clfreport.data.options import DECLARED
 from clfreport.inputs.cells.names import WORDS
-from clfreport.stats.metrics import BINARY, MULTICLASS
+from clfreport.stats.metrics import BUILT_IN
 from clfreport.text import findings
 
 PAGES = {path.name: path for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
@@ -50,7 +50,7 @@ def test_the_tables_are_complete():
     source = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "src").rglob("*.py"))
     expected = {
         "options.md": [f"| `{name}` | {option.metadata['help']}" for name, option in DECLARED.items()],
-        "json.md": [f"`{name}`" for name in BINARY | MULTICLASS],
+        "json.md": [f"`{name}`" for name in BUILT_IN],
         "inputs.md": list(WORDS.values())
         + [f"| {value:,} |" for name, value in vars(limits).items() if name.startswith("MAX_")],
         "reading.md": [*findings.MODEL_CHECKS, *re.findall(r'(?:notice|Finding)\("(\w+)"', source)],

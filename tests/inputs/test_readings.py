@@ -91,9 +91,9 @@ def test_a_repeated_name_is_asked_about_and_the_remedy_works():
     assert values(path, truth="y_true") == values(BASE)
 
 
-def test_two_targets_are_asked_about_and_each_keeps_its_own_predictions():
+def test_two_yes_or_no_targets_are_labels_and_each_keeps_its_own_predictions():
     columns = {"true_churn": Y, "pred_churn": P, "true_upsell": COIN, "pred_upsell": COIN}
-    assert_refused(["true_churn", "true_upsell", "truth option"], columns)
+    assert clfreport.evaluate(columns).to_dict()["classes"] == ["churn", "upsell"]
     assert len(names(columns, truth="true_churn")) == 1
     assert values(columns, truth="true_churn") == values(truth=Y, predicted=P)
 

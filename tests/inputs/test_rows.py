@@ -19,7 +19,7 @@ from clfreport.inputs.load import load
         ("1,1 NA,0 0,0 1,None", ["0", "1"], 2),
         ("NA,NA EU,NA US,US", ["EU", "NA", "US"], 0),
         ("cat,cat NA,dog dog,NA dog,dog", ["cat", "dog"], 2),
-        ("None,None Mild,None Severe,Mild", ["Mild", "None", "Severe"], 0),
+        ("None,None Mild,None Severe,Mild", ["None", "Mild", "Severe"], 0),
         ("1,1 y_true,y_pred 0,0 NA,1", ["0", "1"], 2),
         ("10,10 2,2 c10,c10 c2,c2", ["2", "10", "c2", "c10"], 0),
         ("1.1,1.1 1.10,1.10 1.1,1.1 1.10,1.1", ["1.1", "1.10"], 0),

@@ -18,6 +18,9 @@ class ScoreKind(StrEnum):
     CONFIDENCE = "confidence"  # the probability of whichever class was predicted
 
 
+DEFAULT_THRESHOLDS: dict[ScoreKind | None, float] = {ScoreKind.PROBABILITY: 0.5, ScoreKind.LOGIT: 0.0}
+
+
 @dataclass(frozen=True)
 class Type:
     annotation: str
@@ -57,6 +60,7 @@ def _number(expects: str, accepts: Callable[[float], bool]) -> Type:
 
 
 TEXT = Type("str", "one name", _text)
+COLUMNS = Type("str", "one or more names", lambda value: ",".join(_texts(value)))
 TEXTS = Type("str", "text or a list of texts", _texts)
 FLAG = Type("bool", "true or false", _flag)
 KIND = Type("str", f"one of {listed(ScoreKind)}", ScoreKind)
@@ -75,7 +79,9 @@ def _option(kind: Type, text: str, default: Any = None) -> Any:
 
 @dataclass(frozen=True)
 class Options:
-    truth: str | None = _option(TEXT, "Column of true classes; found when not given")
+    truth: str | None = _option(
+        COLUMNS, "Column of true classes, or a yes/no column for each label; found when not given"
+    )
     predicted: tuple[str, ...] = _option(TEXTS, "Column of predicted classes; several are several models")
     score: tuple[str, ...] = _option(TEXTS, "Column of scores; several are several models")
     score_kind: ScoreKind | None = _option(KIND, "probability, logit, ranking or confidence; found when not given")

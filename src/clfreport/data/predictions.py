@@ -10,10 +10,11 @@ from typing import Literal, NamedTuple, cast
 
 import numpy as np
 
-from clfreport.data import wording
-from clfreport.data.arrays import Bools, Floats, Index, Ints, Labels, renumber
+from clfreport.data import sets, wording
+from clfreport.data.arrays import Bools, Floats, Index, Ints, Labels, code_type, renumber
 from clfreport.data.options import ScoreKind
 from clfreport.data.schema import Schema
+from clfreport.data.sets import Sparse
 from clfreport.data.structure import Clusters, Structure
 
 LABELS_ONLY = "the predictions have labels but no scores"
@@ -54,6 +55,7 @@ class Sample:
     structure: Structure = field(default_factory=Structure)
     cluster_codes: Ints | None = None
     folds: Labels | None = None
+    labels: Sparse | None = None  # where a case has several; `truth` is then 0, which stands for the right set
 
     @property
     def n(self) -> int:
@@ -73,7 +75,8 @@ class Sample:
         """A part of the sample is not broken down again, so it has no segments or folds."""
         sizes = self.sizes and self.sizes.take(rows)
         clusters = None if self.cluster_codes is None else self.cluster_codes[rows]
-        return Sample(self.truth[rows], sizes, positions_after(self.positions, rows), {}, self.structure, clusters)
+        positions, labels = positions_after(self.positions, rows), None if self.labels is None else self.labels[rows]
+        return Sample(self.truth[rows], sizes, positions, {}, self.structure, clusters, labels=labels)
 
 
 @dataclass(frozen=True)
@@ -94,6 +97,20 @@ class Model:
     unscored: Bools | None = None
     binned: Bools | None = None  # rows whose score stands for a narrow range of scores
     columns: Mapping[str, str] = field(default_factory=dict)
+    labels: Sparse | None = None  # where a case has several; `predicted` is then 0 for the right set and 1 for another
+    cuts: Floats | None = None  # each label's threshold, if the labels were cut from the scores
+
+    def giving(self, labels: Sparse, is_silent: Bools) -> "Model":
+        labels = sets.only(labels, ~is_silent)
+        is_wrong = sets.sizes_of(labels != self.sample.labels) > 0
+        codes = np.where(is_silent, labels.shape[1], is_wrong).astype(code_type(labels.shape[1]))
+        return replace(self, labels=labels, predicted=codes)
+
+    def cut_at(self, cuts: Floats) -> "Model":
+        assert self.scores is not None
+        labels = sets.from_flags(map(np.greater_equal, self.scores, cuts), len(self.sample.truth))
+        is_silent = np.zeros(len(self.sample.truth), bool) if self.unscored is None else self.unscored
+        return replace(self.giving(labels, is_silent), cuts=cuts)
 
     def take(self, rows: Index, sample: Sample) -> "Model":
         return replace(
@@ -103,6 +120,7 @@ class Model:
             scores=None if self.scores is None else self.scores[..., rows],
             unscored=None if self.unscored is None else self.unscored[rows],
             binned=None if self.binned is None else self.binned[rows],
+            labels=None if self.labels is None else self.labels[rows],
         )
 
 

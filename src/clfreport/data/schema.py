@@ -52,6 +52,16 @@ class ScoreColumns:
 
 
 @dataclass(frozen=True)
+class SetColumns:
+    """Where a row's labels are: in one cell, or in one yes/no column a label."""
+
+    names: tuple[str, ...]
+    tags: tuple[str, ...] = ()  # the label of each column
+    separator: str = ""  # between the labels of a cell that is not a list
+    others: tuple[str, ...] = ()  # columns for labels that nothing predicts
+
+
+@dataclass(frozen=True)
 class ModelColumns:
     name: str
     predicted: str | None
@@ -87,6 +97,10 @@ class Schema:
     hints: Mapping[str, Hint | None]  # columns that may say how rows belong together
     reasons: Mapping[str, str]  # why each column has its part
     orders: Mapping[str, tuple[str, ...]]  # the categories of the truth and of `by` columns, where they have an order
+    sets: Mapping[str, SetColumns]  # for several labels a row: the truth and each prediction, by its first column
+
+    def columns_of(self, name: str) -> tuple[str, ...]:
+        return self.sets[name].names if name in self.sets else (name,)
 
     def hinted(self, *hints: Hint | None) -> list[str]:
         return [name for name, hint in self.hints.items() if hint in hints]

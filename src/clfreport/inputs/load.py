@@ -1,7 +1,7 @@
 """The input layer's front door. Data passes once through formats, roles, rows and labels."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -13,9 +13,13 @@ from clfreport.data.limits import MAX_MODELS, check_limit
 from clfreport.data.options import Options
 from clfreport.data.predictions import Predictions, Remarks
 from clfreport.data.rows import ModelRows, Rows
+from clfreport.data.schema import Schema
 from clfreport.data.wording import unique_names
+from clfreport.inputs.cells.columns import to_labels
+from clfreport.inputs.cells.sets import find_separator
+from clfreport.inputs.cells.spelling import is_number
 from clfreport.inputs.formats import open_table
-from clfreport.inputs.formats.table import Table
+from clfreport.inputs.formats.table import Kind, Table
 from clfreport.inputs.labels import interpret
 from clfreport.inputs.roles import find_schema
 from clfreport.inputs.rows.ids import shared_id
@@ -55,6 +59,19 @@ def _open(source: object, options: Options, name: str) -> Table:
         return open_table(source, options, name)
 
 
+def _held(table: Table, schema: Schema, options: Options) -> HeldSource:
+    """The first rows of a sorted file may have one label each, and later rows several."""
+    source = HeldSource(table, schema)
+
+    def cells(name: str) -> Collection[str]:
+        column = table.take(name, Kind.LABEL, keep=True)
+        return () if pa.types.is_nested(column.type) else to_labels(column, name).names
+
+    if schema.sets or all(map(is_number, table.head_labels(schema.truth))) or not find_separator(cells(schema.truth)):
+        return source
+    return HeldSource(table, find_schema(table, options, cells))
+
+
 def _read(table: Table, options: Options, truths: Table | None) -> list[Rows]:
     remarks = Remarks()
     with _reading(table.origin.name):
@@ -62,9 +79,16 @@ def _read(table: Table, options: Options, truths: Table | None) -> list[Rows]:
             table = JoinedTable(table, truths, options)
             options, remarks = replace(options, truth=table.truth, id=table.id), table.remarks
         schema = find_schema(table, options)
+        if truths and not options.truth and not schema.sets:
+            raise InputError(f"Found no predictions for the labels of {truths.origin.name}. Name one with truth.")
         scores = [model.scores for model in schema.models if model.scores]
         if table.fits(sum(len(table.head_scores(one)) if one.is_vector else len(one.names) for one in scores)):
-            return [rows.noting(remarks) for rows in structured_rows(HeldSource(table, schema), options)]
+            return [rows.noting(remarks) for rows in structured_rows(_held(table, schema, options), options)]
+        if schema.sets:
+            raise InputError(
+                f"{table.origin.name} has several labels a row, and is too large to hold. Evaluate a sample or, "
+                "if each label has a column, name one with the truth option."
+            )
         from clfreport.inputs.rows.condense import condense
 
         return condense(table, schema, options)

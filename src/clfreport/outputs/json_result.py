@@ -10,6 +10,7 @@ from clfreport.results.model import Candidate, ModelResult
 from clfreport.stats.compare import Disagreement
 from clfreport.stats.decisions import SILENT_CELLS
 from clfreport.stats.estimate import Estimate
+from clfreport.stats.metrics import BINARY
 from clfreport.stats.tally import Counts
 from clfreport.text import advice, findings, structure, verdict
 from clfreport.text.phrases import NO_ANSWER
@@ -34,13 +35,13 @@ def _estimates(estimates: dict[str, Estimate]) -> Data:
 
 
 def _confusion(model: ModelResult, order: list[str]) -> Data:
-    empty_row = dict.fromkeys(order if len(order) <= DENSE_CLASSES else (), 0.0 if model.options.weight else 0)
-    if model.confusion.unanswered and empty_row:
-        empty_row[NO_ANSWER] = 0
-    rows, cells, said = {name: empty_row.copy() for name in order}, model.confusion, (*model.classes, NO_ANSWER)
-    for actual, predicted, mass in zip(cells.actual, cells.predicted, cells.mass, strict=True):
-        rows[model.classes[actual]][said[predicted]] = _count(mass)
-    return rows
+    rows: Data = {name: {} for name in order}
+    for actual, predicted, mass in model.cells():
+        rows[actual][NO_ANSWER if predicted is None else predicted] = _count(mass)
+    if len(order) > DENSE_CLASSES or model.sample.labels is not None:
+        return rows
+    empty_row = dict.fromkeys([*order, NO_ANSWER] if model.confusion.unanswered else order, 0)
+    return {name: empty_row | row for name, row in rows.items()}
 
 
 def _cells(counts: Counts | Disagreement) -> Data:
@@ -58,7 +59,7 @@ def _choice(model: ModelResult, choice: Candidate | None) -> Data:
     if choice is None:
         return {"threshold": None, "reason": "no threshold meets the target"}
     fitted = choice.cross_fitted
-    metrics = {name: model.metrics[name].statistic(fitted) for name in ("precision", "recall", "f1", "share_flagged")}
+    metrics = {name: BINARY[name].statistic(fitted) for name in ("precision", "recall", "f1", "share_flagged")}
     costs = {"cost_per_case": float(model.costs.of(fitted.counts) / fitted.counts.total)} if model.costs else {}
     flags = math.isfinite(choice.threshold)
     return {
@@ -81,9 +82,7 @@ def _model(model: ModelResult, order: list[str], whole: bool = True) -> Data:
     """A segment's entry leaves out the search for other thresholds."""
     per_class = {
         name: _estimates(estimates | {"support": Estimate(_count(support))})
-        for name, estimates, support in zip(
-            model.classes, model.per_class, model.confusion.by_class.positives, strict=True
-        )
+        for name, estimates, support in zip(model.classes, model.per_class, model.by_class.positives, strict=True)
     }
     prevalence = model.options.prevalence
     return {
@@ -99,6 +98,7 @@ def _model(model: ModelResult, order: list[str], whole: bool = True) -> Data:
         "thresholds": {rule: _choice(model, c) | _assured(model, rule) for rule, c in model.choices.items()}
         if whole
         else {},
+        "label_thresholds": {name: _choice(model, c) for name, c in model.label_choices.items()} if whole else {},
         "at_prevalence": _estimates(model.at_prevalence(prevalence)) if prevalence else None,
         "folds": model.folds and _folds(model.folds),
         "auc_error_bound": model.auc_error_bound,

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from clfreport.data.arrays import Floats, Ints, span_of
-from clfreport.data.options import ScoreKind
+from clfreport.data.options import DEFAULT_THRESHOLDS
 from clfreport.data.predictions import Model
 from clfreport.data.structure import Clusters
 from clfreport.results.model import Candidate, ModelResult, Source, Threshold
@@ -20,7 +20,6 @@ from clfreport.stats.metrics import PER_CLASS
 from clfreport.stats.steps import Scored, ScoreTally
 from clfreport.stats.tally import Counts, cells_of, effective_size
 
-DEFAULT_THRESHOLDS: dict[ScoreKind | None, float] = {ScoreKind.PROBABILITY: 0.5, ScoreKind.LOGIT: 0.0}
 MATERIAL_SAVING = 0.01
 RESTS_ON = {
     "recall": ["positives"],
@@ -77,7 +76,7 @@ class BinaryResult(ModelResult):
         return np.where(self.sample.truth, scores.min(), scores.max())
 
     def simplest(self, threshold: float) -> float:
-        return thresholds.simplest(self._scores, threshold)
+        return thresholds.simplest_above(self._scores.highest_under(threshold), threshold)
 
     @cached_property
     def cut(self) -> float | None:
@@ -136,9 +135,7 @@ class BinaryResult(ModelResult):
         rules += [thresholds.lowest_cost(self.costs)] if self.costs else []
         rules += [thresholds.min_recall(self.options.min_recall)] if self.options.min_recall else []
         rules += [thresholds.min_precision(self.options.min_precision)] if self.options.min_precision else []
-        chosen = thresholds.choose(
-            self.evidence, rules, whole_cases=not self.options.weight and self.sample.structure.repeats == 1
-        )
+        chosen = thresholds.choose(self.evidence, rules, self.has_whole_cases)
         return {
             rule: Candidate(
                 one.threshold, self.simplest(one.threshold), one.counts, self.deciding(one.cross_fitted, one.threshold)
@@ -208,15 +205,7 @@ class BinaryResult(ModelResult):
         return bool(is_material and self.clearness((half, 1 - half), new, self.counts) > self.confidence.z)
 
     def deciding(self, counts: Counts, threshold: float) -> Decisions:
-        """Other counts of the same cases, from about this threshold, with each class's typical weight."""
-        mass, square = self.counts, self.evidence.squares
-        units = (square.positives / mass.positives, square.negatives / mass.negatives) * 3
-        squares = Counts(*(cell * unit for cell, unit in zip(counts, units, strict=True)))
-
-        def cells(clusters: Clusters) -> Cells:
-            return Cells(cells_of(self.sample.truth, (self._rows.scores >= threshold).view(np.int8), 1, 2), clusters)
-
-        return Decisions(counts, squares, self.confidence, self.sample.clusters, cells)
+        return self.evidence.near(threshold, counts)
 
     def at_prevalence(self, prevalence: float) -> dict[str, Estimate]:
         def estimate(share: decisions.Share) -> Estimate:

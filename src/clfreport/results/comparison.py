@@ -5,10 +5,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import combinations
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from clfreport.data.arrays import Floats
 from clfreport.results.model import ModelResult
 from clfreport.stats import compare, grades
 from clfreport.stats.compare import Difference, Joint
@@ -16,7 +17,6 @@ from clfreport.stats.decisions import Formula
 from clfreport.stats.estimate import Confidence, Estimate, Undefined
 from clfreport.stats.intervals import holm
 from clfreport.stats.metrics import COST
-from clfreport.stats.multiclass import Multiclass
 
 MATERIAL_GAP = 0.01  # of a metric that runs to 1
 MATERIAL_COST = 0.05  # of the cost
@@ -90,17 +90,20 @@ class Paired(NamedTuple):
     gap: float
     confidence: Confidence
 
+    def by_row(self, values: Callable[[Any], Floats]) -> tuple[Floats, Floats]:
+        return values(self.a.evidence), values(self.b.evidence)
+
 
 Test = Callable[[Paired], Difference]
 
 
 def delong_test(pair: Paired) -> Difference:
-    a, b = pair.a.evidence.auc_influence, pair.b.evidence.auc_influence
+    a, b = pair.by_row(lambda evidence: evidence.auc_influence)
     return compare.paired_auc(pair.gap, a, b, pair.a.sample, pair.confidence)
 
 
 def brier_test(pair: Paired) -> Difference:
-    a, b = pair.a.evidence.squared_errors, pair.b.evidence.squared_errors
+    a, b = pair.by_row(lambda evidence: evidence.squared_errors)
     return compare.paired_t(a, b, pair.a.sample, pair.confidence)
 
 
@@ -111,16 +114,16 @@ def cost_test(pair: Paired) -> Difference:
     return compare.paired_t(a, b, pair.a.sample, pair.confidence)
 
 
-def delta_test(metric: str) -> Test:
+def delta_test(metric: str, unseen: Callable[[Any], float] = lambda _: 0) -> Test:
     def test(pair: Paired) -> Difference:
         a, b = (model.metrics[metric].statistic.influence(model.evidence) for model in (pair.a, pair.b))
-        return compare.paired_delta(pair.gap, (a - b).values, pair.a.sample, pair.confidence)
+        return compare.paired_delta(pair.gap, (a - b).values, pair.a.sample, pair.confidence, unseen(pair.a.evidence))
 
     return test
 
 
 def distance_test(pair: Paired) -> Difference:
-    a, b = (grades.steps_off(cast(Multiclass, model.evidence)) for model in (pair.a, pair.b))
+    a, b = pair.by_row(grades.steps_off)
     return compare.paired_t(a, b, pair.a.sample, pair.confidence)
 
 

@@ -21,7 +21,7 @@ class Folds:
             name: whole.part(rows[name]) for name in sorted(rows, key=wording.natural_order) if len(rows[name])
         }
         self.metrics = [name for name, metric in whole.metrics.items() if metric.topic in ("main", "ranking")]
-        self.metrics += ["brier", "log_loss"]
+        self.metrics += [name for name in ("brier", "log_loss") if name in whole.metrics]
 
     def _mean(self, metric: str) -> Estimate:
         """No narrower than the pooled interval, since folds may share cases or clusters."""

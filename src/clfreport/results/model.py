@@ -1,7 +1,7 @@
 """What every model's results have, and what a task tells them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cache, cached_property
@@ -17,6 +17,7 @@ from clfreport.stats.decisions import Decisions, Formula
 from clfreport.stats.estimate import Confidence, Estimate, Statistic
 from clfreport.stats.metrics import Metric
 from clfreport.stats.multiclass import Multiclass
+from clfreport.stats.multilabel import Multilabel
 from clfreport.stats.tally import Confusion, Counts
 from clfreport.stats.thresholds import Costs
 
@@ -46,6 +47,8 @@ class Task:
     voice: str  # how its results are put in words: a name in text/__init__.py
     sections: str  # names in sections/catalogue.py, in order
     other_sections: str  # why the rest do not apply
+    noun: str = "class"
+    nouns: str = "classes"
 
 
 class Source(StrEnum):
@@ -87,7 +90,7 @@ class ModelResult(ABC):
 
     @property
     @abstractmethod
-    def evidence(self) -> "Binary | Multiclass": ...
+    def evidence(self) -> "Binary | Multiclass | Multilabel": ...
 
     @property
     @abstractmethod
@@ -170,6 +173,20 @@ class ModelResult(ABC):
     def confusion(self) -> Confusion:
         return Confusion.of(self.sample.truth, self.predicted, len(self.classes), self.sample.sizes)
 
+    @property
+    def by_class(self) -> Counts[Floats]:
+        return self.confusion.by_class
+
+    def cells(self) -> Iterator[tuple[str, str | None, float]]:
+        """The confusion matrix's rows, columns and counts. None stands for no answer."""
+        cells, said = self.confusion, (*self.classes, None)
+        for actual, predicted, mass in zip(cells.actual, cells.predicted, cells.mass, strict=True):
+            yield self.classes[actual], said[predicted], mass
+
+    @property
+    def has_whole_cases(self) -> bool:
+        return not self.options.weight and self.sample.structure.repeats == 1
+
     def cases_behind(self, metric: str) -> float:
         """The effective number of cases that a metric rests on."""
         return self.confusion.size / self.sample.structure.repeats
@@ -192,17 +209,22 @@ class ModelResult(ABC):
     @property
     def ranks_well(self) -> bool:
         """Whether some other threshold would beat guessing, if this one does not."""
-        return bool(self.choices) and (self.judged(self.task.auc).low or 0) > 0.5 + MATERIAL_SKILL
+        return self.could_move and (self.judged(self.task.auc).low or 0) > 0.5 + MATERIAL_SKILL
 
     @property
     def is_useless(self) -> bool:
         """Not clearly better than guessing, on enough cases that real skill would have shown."""
         found, chance = self._skill
-        best = (self.judged(self.task.auc).high or 0) if self.choices else 0
+        best = (self.judged(self.task.auc).high or 0) if self.could_move else 0
         could_be_good = found.high is None or found.high > chance + REAL_SKILL or best > 0.5 + 1.5 * REAL_SKILL
         return chance < 1 and not self.beats_guessing and not self.ranks_well and not could_be_good
 
     # A task that has no threshold keeps these defaults.
+
+    @property
+    def could_move(self) -> bool:
+        """Whether it has a threshold that could be moved."""
+        return bool(self.choices)
 
     @property
     def assured(self) -> Mapping[str, Candidate | None]:
@@ -231,6 +253,10 @@ class ModelResult(ABC):
     @property
     def auc_error_bound(self) -> float | None:
         return None
+
+    @property
+    def label_choices(self) -> Mapping[str, Candidate]:
+        return {}
 
     def at_prevalence(self, prevalence: float) -> dict[str, Estimate]:
         return {}

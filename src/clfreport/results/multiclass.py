@@ -1,5 +1,6 @@
 """One model's results on many classes."""
 
+from abc import abstractmethod
 from functools import cached_property
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from clfreport.stats import decisions
 from clfreport.stats.estimate import Estimate
 from clfreport.stats.metrics import PER_CLASS
 from clfreport.stats.multiclass import Multiclass
+from clfreport.stats.multilabel import Multilabel
 
 
 class Mistake(NamedTuple):
@@ -20,10 +22,16 @@ class Mistake(NamedTuple):
     cases: float
 
 
-class MulticlassResult(ModelResult):
-    @cached_property
-    def evidence(self) -> Multiclass:
-        return Multiclass(self.model, self.confusion, self.confidence)
+class ByClassResult(ModelResult):
+    """What is the same whether a case has one of the classes or several."""
+
+    @property
+    @abstractmethod
+    def evidence(self) -> Multiclass | Multilabel: ...
+
+    @property
+    @abstractmethod
+    def weakest(self) -> list[int]: ...
 
     @cached_property
     def per_class(self) -> list[dict[str, Estimate]]:
@@ -31,6 +39,12 @@ class MulticlassResult(ModelResult):
             {name: metric.statistic(scored if metric.needs_scores else one) for name, metric in PER_CLASS.items()}
             for one, scored in zip(self.evidence.per_class, self.scored.evidence.per_class, strict=True)
         ]
+
+
+class MulticlassResult(ByClassResult):
+    @cached_property
+    def evidence(self) -> Multiclass:
+        return Multiclass(self.model, self.confusion, self.confidence)
 
     def _worst_scores(self, scores: Floats) -> Floats:
         if scores.ndim == 1:

@@ -24,9 +24,8 @@ SHADING = "Green is right and red is wrong, shaded by the share of the row."
 BY_DISTANCE = "Green is right, shaded by the share of the row. Red is wrong, and darker the more grades off it is."
 
 
-def _cells(model: ModelResult) -> dict[str, object]:
-    cells, names = model.confusion, np.array([*model.classes, NO_ANSWER], object)
-    return {"actual": names[cells.actual], "predicted": names[cells.predicted], "count": cells.mass}
+def _cells(model: ModelResult) -> list[dict[str, object]]:
+    return [{"actual": actual, "predicted": said or NO_ANSWER, "count": mass} for actual, said, mass in model.cells()]
 
 
 def _reading(model: BinaryResult, metric: str, sentence: str) -> str:

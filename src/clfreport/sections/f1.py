@@ -12,7 +12,7 @@ from clfreport.plots import curves
 from clfreport.plots.style import Layout, legend_rows
 from clfreport.results.analysis import Analysis
 from clfreport.results.binary import BinaryResult
-from clfreport.results.multiclass import MulticlassResult
+from clfreport.results.multiclass import ByClassResult
 from clfreport.sections import common
 from clfreport.sections.parts import Beside, Chart, Content, Fold, Part, Point
 from clfreport.stats.decisions import F1, PRECISION, RECALL, f1_of
@@ -100,34 +100,37 @@ def _curves(analysis: Analysis[BinaryResult]) -> Content:
 
 def _by_rising_f1(counts: Counts[Floats]) -> Ints:
     codes = np.flatnonzero(counts.positives + counts.fp)
-    return codes[np.argsort(f1_of(counts)[codes], kind="stable")]
+    return codes[np.lexsort((-(counts.fn + counts.fp)[codes], f1_of(counts)[codes]))]
 
 
 def _class_points(counts: Counts[Floats]) -> Floats:
     return np.nan_to_num([share.of(counts)[_by_rising_f1(counts)] for share in (RECALL, PRECISION)])
 
 
-def _overlaid(analysis: Analysis[MulticlassResult]) -> Beside:
+def _overlaid(analysis: Analysis[ByClassResult]) -> Beside:
     models = common.drawn(analysis)
     labels = common.legend_labels(models, "f1_macro")
     points = {label: _class_points(model.evidence.counts) for label, model in zip(labels, models, strict=True)}
     best = max(models, key=lambda model: model["f1_macro"].value or 0)
     chart = Chart(
         f"{wording.short(best.name, 40)} has the highest macro F1",
-        f"One point for each class and model, among lines of equal F1: {'; '.join(points)}.",
+        f"One point for each {analysis.task.noun} and model, among lines of equal F1: {'; '.join(points)}.",
         partial(curves.f1_models, models=points),
         Layout(height=3.7, right=0.55, top=0.2, legend_rows=legend_rows(len(points))),
     )
-    how = "Each point is one class under one model; the legend has its macro F1. Nearer the top right is better."
+    how = f"Each point is one {analysis.task.noun} under one model; the legend has its macro F1. Top right is best."
     return Beside(chart, [Point("How to read it", how), *common.left_off(analysis, models)])
 
 
-def _classes(analysis: Analysis[MulticlassResult]) -> Content:
+def _classes(analysis: Analysis[ByClassResult]) -> Content:
     model, counts = analysis.leader, analysis.leader.evidence.counts
+    noun, nouns = analysis.task.noun, analysis.task.nouns
     codes, (recall, precision) = _by_rising_f1(counts), _class_points(counts)
     names = [model.classes[code] for code in codes]
     imperfect = int(np.count_nonzero(recall * precision < 1))
     named = len(codes) if len(codes) <= LABELLED else min(imperfect, LABELLED_AMONG_MANY)
+    never_right = int(np.count_nonzero(recall == 0))
+    named = 0 if len(codes) > LABELLED and never_right > 3 else named  # they would all name one point
     labels, key = wording.short_names(names[:named], 22), []
     if (
         sum(map(wording.width, labels)) > 50 or max(map(wording.width, labels), default=0) > 14
@@ -136,26 +139,27 @@ def _classes(analysis: Analysis[MulticlassResult]) -> Content:
         labels = list(ascii_uppercase[:named])
     worst = phrases.class_label(model, codes[0], 30)
     lowest, highest = (phrases.value(model.per_class[code]["f1"], False) for code in (codes[0], codes[-1]))
+    title = f"{worst} has the lowest F1: {lowest}" if lowest != highest else f"Every {noun} has an F1 of {lowest}"
     chart = Chart(
-        f"{worst} has the lowest F1: {lowest}" if lowest != highest else f"Every class has an F1 of {lowest}",
-        f"One point a class over recall and precision, among lines of equal F1, which runs from {lowest} to {highest}.",
+        f"{never_right:,} of {len(codes):,} {nouns} are never found" if never_right > 3 else title,
+        f"One point a {noun} over recall and precision, with lines of equal F1, which runs from {lowest} to {highest}.",
         partial(curves.f1_classes, recall=recall, precision=precision, labels=labels, key=key),
         Layout(height=3.7, right=0.55, top=0.2, legend_rows=legend_rows(len(key))),
     )
-    how = "Each point is a class. A class to the left is often missed; one low down is often predicted wrongly."
+    how = f"Each point is a {noun}. A {noun} to the left is often missed; one low down is often predicted wrongly."
     if 0 < named < len(codes):
         how += " Only those with the lowest F1 are named."
     if not (counts.positives[codes].all() and counts.flagged[codes].all()):
         how += " An undefined precision or recall is drawn at 0."
     average = (
-        "Macro F1 averages the classes’ own F1. It is not the F1 of their average precision and recall, so it has no"
+        f"Macro F1 averages the {nouns}’ own F1. It is not the F1 of their average precision and recall, so it has no"
         " point here."
     )
-    lead = f"{whose(analysis)}The classes’ F1 averages {phrases.metric_in_full(model, 'f1_macro')}."
+    lead = f"{whose(analysis)}The {nouns}’ F1 averages {phrases.metric_in_full(model, 'f1_macro')}."
     frame = {"class": names, "recall": recall, "precision": precision, "f1": f1_of(counts)[codes]}
     parts: list[Part] = [Beside(chart, [Point("How to read it", how), HARMONIC, Point("The average", average)])]
     if analysis.has_several:
-        parts = [_overlaid(analysis), Fold(f"The classes by name, for {model.name}", parts)]
+        parts = [_overlaid(analysis), Fold(f"The {nouns} by name, for {model.name}", parts)]
     return Content(lead, parts, lambda: frame)
 
 

@@ -20,7 +20,7 @@ from clfreport.text import phrases, structure
 
 SYMBOLS = (
     "TP, FP, FN and TN are the cells of the confusion matrix; P and N the positives and negatives; n the cases; "
-    "K the classes; s a score; p a probability; y the truth; t the threshold. 0/0 is undefined, never 0."
+    "K the classes or labels; s a score; p a probability; y the truth; t the threshold. 0/0 is undefined, never 0."
 )
 
 

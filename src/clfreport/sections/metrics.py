@@ -20,6 +20,9 @@ NO_SKILL = (
 )
 
 
+SAME_LABELS = "“No skill” is giving every case the same labels or, for recall, the model’s labels shuffled."
+
+
 def _averages(model: MulticlassResult) -> list[Part]:
     c = model.evidence.counts
     kinds = {
@@ -69,3 +72,6 @@ def build(analysis: Analysis, notes: list[Part], rarer: tuple[str, ...] = ()) ->
 
 TOPIC = Topic("metrics", "Metrics", partial(build, notes=[NO_SKILL], rarer=RARER))
 WITH_AVERAGES = replace(TOPIC, build=lambda analysis: build(analysis, _averages(analysis.leader)))
+
+
+OF_LABELS = replace(TOPIC, build=partial(build, notes=[SAME_LABELS], rarer=("balanced_accuracy", "f1_samples")))

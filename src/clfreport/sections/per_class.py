@@ -1,8 +1,11 @@
 """Each class against the rest."""
 
+from functools import partial
+
 from clfreport.data import wording
 from clfreport.results.analysis import Analysis
-from clfreport.results.multiclass import MulticlassResult
+from clfreport.results.model import ModelResult
+from clfreport.results.multiclass import ByClassResult, MulticlassResult
 from clfreport.sections.common import Topic, estimate_cell, record
 from clfreport.sections.parts import Content, Fold, Part, Row, Table
 from clfreport.stats.metrics import PER_CLASS
@@ -12,7 +15,7 @@ from clfreport.text.phrases import whose
 SHOWN, LISTED = 12, 1_000
 
 
-def _table(caption: str, model: MulticlassResult, codes: list[int]) -> Table:
+def class_table(caption: str, model: ByClassResult, codes: list[int]) -> Table:
     names = [name for name in PER_CLASS if any(one[name].value is not None for one in model.per_class)]
     rows: list[Row] = [
         [
@@ -22,7 +25,12 @@ def _table(caption: str, model: MulticlassResult, codes: list[int]) -> Table:
         ]
         for code in codes
     ]
-    return Table(caption, ["Class", "Cases", *(PER_CLASS[name].label for name in names)], rows)
+    return Table(caption, [model.task.noun.title(), "Cases", *(PER_CLASS[name].label for name in names)], rows)
+
+
+def class_records(model: ModelResult) -> list[dict[str, object]]:
+    pairs = zip(model.classes, model.per_class, strict=True)
+    return [record(one[metric], **{"class": name, "metric": metric}) for name, one in pairs for metric in one]
 
 
 def build(analysis: Analysis[MulticlassResult]) -> Content:
@@ -34,20 +42,16 @@ def build(analysis: Analysis[MulticlassResult]) -> Content:
         weakest = phrases.class_label(model, model.weakest[0], 40)
         lead = f"It finds {least} of the cases of {weakest}, its weakest class, and up to {most} of the others."
     interval = f"with {phrases.level(model)} intervals"
-    parts: list[Part] = [_table(f"Each class against the rest, {interval}", model, every)]
+    parts: list[Part] = [class_table(f"Each class against the rest, {interval}", model, every)]
     if len(every) > 2 * SHOWN:
         listed = every if len(every) <= LISTED else sorted(model.weakest[:LISTED])
         which = "All" if listed is every else f"The weakest {len(listed):,} of"
         parts = [
-            _table(f"The {SHOWN} classes with the lowest recall, {interval}", model, model.weakest[:SHOWN]),
-            Fold(f"{which} {len(every):,} classes", [_table("", model, listed)]),
+            class_table(f"The {SHOWN} classes with the lowest recall, {interval}", model, model.weakest[:SHOWN]),
+            Fold(f"{which} {len(every):,} classes", [class_table("", model, listed)]),
         ]
 
-    def records() -> list[dict[str, object]]:
-        pairs = zip(model.classes, model.per_class, strict=True)
-        return [record(one[metric], **{"class": name, "metric": metric}) for name, one in pairs for metric in one]
-
-    return Content(whose(analysis) + lead, parts, records)
+    return Content(whose(analysis) + lead, parts, partial(class_records, model))
 
 
 TOPIC = Topic("classes", "Class by class", build)

@@ -11,7 +11,7 @@ from clfreport.plots.style import Layout, legend_rows
 from clfreport.results.analysis import Analysis, Result
 from clfreport.results.binary import BinaryResult
 from clfreport.results.model import ModelResult
-from clfreport.results.multiclass import MulticlassResult
+from clfreport.results.multiclass import ByClassResult
 from clfreport.sections import common
 from clfreport.sections.parts import Beside, Chart, Content, Fold, Part, Point
 from clfreport.stats.decisions import FALSE_POSITIVE_RATE, RECALL
@@ -88,22 +88,26 @@ def _by_model(analysis: Analysis[BinaryResult]) -> Content:
     return Content(lead, [Beside(_chart(title, lines), points)], frame)
 
 
-def _averaged(analysis: Analysis, models: list[MulticlassResult]) -> Beside:
+def _averaged(analysis: Analysis, models: list[ByClassResult]) -> Beside:
     """Several models on many classes: one curve each, the mean of its classes' curves."""
     rates, lines = np.linspace(0, 1, 100) ** 3, []
     for label, model in zip(common.legend_labels(models, "roc_auc_macro"), models, strict=True):
-        own = (_curve("", one.steps, None, 120) for one in model.evidence.per_class if one.counts.positives)
+        own = (
+            _curve("", one.steps, None, 120)
+            for one in model.evidence.per_class
+            if one.counts.positives and one.counts.negatives
+        )
         recall = np.mean([np.interp(rates, c.x, c.y) for c in own], axis=0)
         lines.append(curves.Curve(label, np.append(0, rates), np.append(0, recall)))
     best = max(models, key=lambda model: model["roc_auc_macro"].value or 0)
-    how = "Each model’s curve is the average of its classes’ curves, with its macro AUC in the legend."
+    how = f"Each model’s curve is the average of its {analysis.task.nouns}’ curves, with its macro AUC in the legend."
     chart = _chart(f"{wording.short(best.name, 40)} has the highest macro AUC", lines, zoom=True)
     return Beside(chart, [Point("How to read it", how), *common.left_off(analysis, models)])
 
 
-def _by_class(analysis: Analysis[MulticlassResult]) -> Content:
+def _by_class(analysis: Analysis[ByClassResult]) -> Content:
     models = _models(analysis)
-    model = models[0]
+    model, noun, nouns = models[0], analysis.task.noun, analysis.task.nouns
     aucs = {code: one["roc_auc"] for code, one in enumerate(model.per_class) if one["roc_auc"].value is not None}
     order = sorted(aucs, key=lambda code: aucs[code].value or 0)
     shown = sorted(order) if len(order) <= CLASS_CURVES else order[:CLASS_CURVES]
@@ -113,24 +117,24 @@ def _by_class(analysis: Analysis[MulticlassResult]) -> Content:
         for name, code in zip(names, shown, strict=True)
     ]
     hardest = phrases.class_label(model, order[0], 30)
-    title = f"{hardest} is the hardest class to tell from the rest: AUC {phrases.value(aucs[order[0]], False)}"
+    title = f"{hardest} is the hardest {noun} to tell from the rest: AUC {phrases.value(aucs[order[0]], False)}"
     how = (
-        "Each curve sets one class against all the others, with its AUC in the legend. The nearer the top left corner,"
-        " the better."
+        f"Each curve sets one {noun}’s cases against all the others, with its AUC in the legend. The nearer the top"
+        " left corner, the better."
     )
     points: list[Part] = [Point("How to read it", how), SILENT, *_pooling(model)]
     if len(order) > len(shown):
-        text = f"These are the {len(shown)} lowest of {len(order):,} curves. The table of classes has each AUC."
+        text = f"These are the {len(shown)} lowest of {len(order):,} curves. The table of {nouns} has each AUC."
         points.append(Point("What is left out", text))
     lead = (
-        f"{whose(analysis, model)}On average it scores a class’s own case above another case"
+        f"{whose(analysis, model)}On average it scores a {noun}’s own case above another case"
         f" {phrases.value(model['roc_auc_macro'])} of the time: macro AUC is"
         f" {phrases.metric_in_full(model, 'roc_auc_macro')}."
     )
     steps = {model.classes[code]: model.evidence.per_class[code].steps for code in aucs}
     parts: list[Part] = [Beside(_chart(title, lines, zoom=True), points)]
     if len(models) > 1:
-        parts = [_averaged(analysis, models), Fold(f"Class by class, for {model.name}", parts)]
+        parts = [_averaged(analysis, models), Fold(f"{noun.title()} by {noun}, for {model.name}", parts)]
     return Content(lead, parts, partial(_frame, steps, "class"))
 
 

@@ -55,11 +55,11 @@ def paired_t(a: Floats, b: Floats, sample: Sample, confidence: Confidence) -> Di
     return Difference(Estimate.within(moments.mean, moments.mean - half, moments.mean + half), float(p))
 
 
-def paired_delta(value: float, influence: Floats, sample: Sample, confidence: Confidence) -> Difference:
+def paired_delta(value: float, influence: Floats, sample: Sample, confidence: Confidence, unseen: float) -> Difference:
     """From each row's influence on the difference, allowing for one more row like the most telling one."""
     mass = ranking.row_mass(len(influence), sample.sizes)
     terms = (influence - dot(mass, influence) / mass.sum()) ** 2 * (sample.sizes.square if sample.sizes else 1)
-    variance = float(terms.sum() + terms.max())
+    variance = float(terms.sum() + terms.max()) + unseen
     if not variance:
         return Difference(Estimate(value) if value else Estimate(0, 0, 0), 1.0)
     return Difference(wald(value, variance, confidence), two_sided_p(value, confidence.error(variance)))

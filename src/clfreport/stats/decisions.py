@@ -136,7 +136,7 @@ def at_prevalence(c: Counts, prevalence: float | Floats) -> Counts:
     return Counts(*(cell * scales[position % 2] for position, cell in enumerate(c)))
 
 
-def jaccard_to_f1(share: float) -> float:
+def jaccard_to_f1(share: Number) -> Number:
     return 2 * share / (1 + share)
 
 

@@ -6,13 +6,15 @@ from typing import Generic
 
 import numpy as np
 
-from clfreport.data.arrays import Floats
-from clfreport.stats import binary, grades, multiclass, ranking
+from clfreport.data.arrays import Floats, dot
+from clfreport.stats import binary, grades, multiclass, multilabel, ranking
 from clfreport.stats import decisions as d
 from clfreport.stats.binary import Binary
 from clfreport.stats.decisions import Formula
 from clfreport.stats.estimate import Known, Statistic
+from clfreport.stats.intervals import ratio
 from clfreport.stats.multiclass import Multiclass, bootstrapped, macro, weighted
+from clfreport.stats.multilabel import Multilabel
 from clfreport.stats.thresholds import Costs
 
 
@@ -191,8 +193,52 @@ ORDERED = _table(
            r"\frac{1}{n}\sum_i |\hat{y}_i-y_i|", grades.MEAN_DISTANCE, lambda e: grades.of_one_answer(e, abs),
            is_share=False, better=-1),
 ) | MULTICLASS
+
+
+def _label_shares(evidence: Multilabel) -> Floats:
+    counts = evidence.counts
+    return d.PREVALENCE.of(counts)[counts.positives + counts.fp > 0] if counts.positives.any() else np.zeros(1)
+
+
+def _of_whole_set(name: str) -> Metric[Multilabel]:
+    return replace(MULTICLASS[name], statistic=MULTICLASS[name].statistic.on(lambda e: e.exact), baseline=None)
+
+
+MULTILABEL = _table(
+    Metric("recall_micro", "Recall", "The share of all the true labels that it finds.",
+           r"\frac{\sum_k TP_k}{\sum_k TP_k+FN_k}", multilabel.RECALL,
+           lambda e: np.nan_to_num(ratio(dot(e.counts.positives, d.FLAGGED.of(e.counts)), e.counts.positives.sum())),
+           also="micro"),
+    Metric("precision_micro", "Precision", "The share of the labels that it gives that are right.",
+           r"\frac{\sum_k TP_k}{\sum_k TP_k+FP_k}", multilabel.PRECISION, lambda e: _label_shares(e).max(),
+           also="micro"),
+    Metric("f1_micro", "Micro F1", "Those two in one number. Common labels count most.",
+           r"\frac{2\sum_k TP_k}{\sum_k 2TP_k+FP_k+FN_k}", multilabel.MICRO_F1, multilabel.micro_f1_without_skill,
+           is_share=False),
+    replace(MULTICLASS["f1_macro"], meaning="The labels’ average F1, a rare label counting as much as a common one.",
+            statistic=multilabel.MACRO_F1, baseline=lambda e: d.jaccard_to_f1(_label_shares(e)).mean()),
+    Metric("f1_samples", "Samples F1", "The cases’ average F1, which is 1 where both sets are empty.",
+           r"\frac{1}{n}\sum_i \frac{2|y_i \cap \hat{y}_i|}{|y_i|+|\hat{y}_i|}", multilabel.SAMPLES_F1,
+           multilabel.samples_f1_without_skill, is_share=False),
+    replace(_of_whole_set("accuracy"), label="Exact match", meaning="How often the whole set of labels is right.",
+            formula=r"\Pr(\hat{y}=y)", baseline=multilabel.share_of_commonest_set),
+    Metric("hamming_loss", "Hamming loss",
+           "The share of yes/no answers that are wrong. Giving no labels does well at it when they are rare.",
+           r"\frac{\sum_k FP_k+FN_k}{nK}", multilabel.HAMMING,
+           lambda e: (np.minimum(e.counts.positives, e.counts.negatives) / e.counts.total).mean(), better=-1),
+    replace(BINARY["balanced_accuracy"], statistic=multilabel.BALANCED_ACCURACY,
+            meaning="The mean of recall and specificity, averaged over the labels by their cases.",
+            formula=r"\sum_k \frac{P_k}{P} \cdot \frac{\text{recall}_k+\text{specificity}_k}{2}"),
+    replace(MULTICLASS["roc_auc_macro"], statistic=multilabel.MACRO_AUC,
+            meaning="How well the scores tell the cases that have a label from the rest, on average."),
+    Metric("average_precision_macro", "Macro average precision", "Each label’s average precision, averaged.",
+           r"\frac{1}{K}\sum_k \text{AP}_k", multilabel.MACRO_AVERAGE_PRECISION,
+           lambda e: _label_shares(e).sum() / max(1, np.count_nonzero(_label_shares(e))), is_share=False,
+           topic="ranking"),
+    *map(_of_whole_set, ("answered", "accuracy_when_answered")),
+)
 # fmt: on
-BUILT_IN = ORDERED | BINARY
+BUILT_IN = MULTILABEL | ORDERED | BINARY
 
 
 COST = "cost_per_case"

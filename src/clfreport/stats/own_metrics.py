@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from clfreport.data.errors import InputError, quote
+from clfreport.stats import multilabel
 from clfreport.stats.decisions import Decisions, Formula
 from clfreport.stats.estimate import Confidence, Estimate, Statistic, Undefined
 from clfreport.stats.intervals import from_draws
@@ -57,7 +59,7 @@ def of_two_classes(formula: Formula) -> Statistic[Decisions]:
     )
 
 
-def averaged_over_classes(formula: Formula) -> Statistic[Multiclass]:
+def averaged_over_classes(formula: Formula) -> Statistic:
     """The mean of the classes' limits is wide enough however their errors go together."""
 
     def interval(evidence: Multiclass, value: float, confidence: Confidence) -> Estimate:
@@ -71,6 +73,10 @@ def averaged_over_classes(formula: Formula) -> Statistic[Multiclass]:
         lambda e: e.influence(macro(formula), True),
         "Mean over the classes of their Dirichlet limits",
     )
+
+
+def averaged_over_labels(formula: Formula) -> Statistic:
+    return replace(averaged_over_classes(formula), influence=multilabel.mean_of(formula).influence)
 
 
 def name_metrics(given: Given) -> dict[str, OfCounts]:

@@ -11,12 +11,13 @@ import numpy as np
 from clfreport.data import parallel
 from clfreport.data.arrays import Bools, Floats, Ints, add_by, dot
 from clfreport.data.predictions import Sizes
+from clfreport.data.structure import Clusters
 from clfreport.stats.decisions import NO_NEGATIVES, NO_POSITIVES, Decisions
 from clfreport.stats.estimate import Confidence, Estimate, Statistic, Undefined
-from clfreport.stats.influence import Influence, within_classes
+from clfreport.stats.influence import Cells, Influence, within_classes
 from clfreport.stats.intervals import Fit, on_logit_scale, ratio, wilson
 from clfreport.stats.steps import Scored, Steps
-from clfreport.stats.tally import effective_size
+from clfreport.stats.tally import Counts, cells_of, effective_size
 
 SMALL_CLASS = 100
 FEW_MISORDERED = 3  # cases' worth; below it, DeLong's variance rests on too few
@@ -39,6 +40,19 @@ class Ranked(Decisions):
     @property
     def auc_influence(self) -> Floats:
         return influence(self.rows())
+
+    def near(self, threshold: float, counts: Counts) -> Decisions:
+        """Other counts of the same cases, from about this threshold, with each class's typical weight."""
+        units = (self.squares.positives / self.counts.positives, self.squares.negatives / self.counts.negatives) * 3
+        squares = Counts(*(cell * unit for cell, unit in zip(counts, units, strict=True)))
+
+        def cells(clusters: Clusters) -> Cells:
+            rows = self.rows()
+            return Cells(
+                cells_of(rows.is_positive.view(np.int8), (rows.scores >= threshold).view(np.int8), 1, 2), clusters
+            )
+
+        return Decisions(counts, squares, self.confidence, self.clusters, cells)
 
 
 def check_both_classes(positives: float, negatives: float) -> None:

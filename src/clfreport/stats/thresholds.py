@@ -165,9 +165,8 @@ def choose(ranked: Ranked, rules: list[Rule], whole_cases: bool) -> dict[str, Ch
     return {rule.id: choice(rule) for rule in rules}
 
 
-def simplest(tally: ScoreTally, threshold: float) -> float:
-    """The number with the fewest digits that flags exactly the same cases."""
-    under = tally.highest_under(threshold)
+def simplest_above(under: float, threshold: float) -> float:
+    """The number with the fewest digits that flags exactly the same cases, given the highest score that is not."""
     size = max(abs(threshold), 1e-300)
     for digits in range(1 if math.isfinite(under) else 3, 16) if math.isfinite(threshold) else ():
         places = digits - 1 - math.floor(math.log10(size))

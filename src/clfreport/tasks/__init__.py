@@ -8,9 +8,9 @@ from clfreport.results.comparison import cost_test
 from clfreport.results.model import Task, costs_in
 from clfreport.stats.metrics import COST, cost_metric
 from clfreport.stats.own_metrics import OfCounts, own_metrics
-from clfreport.tasks import binary, multiclass, ordered
+from clfreport.tasks import binary, multiclass, multilabel, ordered
 
-TASKS = {"binary": binary.TASK, "multiclass": multiclass.TASK, "ordered": ordered.TASK}
+TASKS = {"binary": binary.TASK, "multiclass": multiclass.TASK, "ordered": ordered.TASK, "multilabel": multilabel.TASK}
 
 
 def task_for(name: str, options: Options, functions: Mapping[str, OfCounts]) -> Task:

@@ -1,23 +1,16 @@
 """What to do. Each piece of advice rests on a test, or on a finding that does."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from clfreport.data import wording
 from clfreport.data.wording import count
 from clfreport.results.analysis import Analysis
 from clfreport.results.model import Candidate, ModelResult
-from clfreport.text import findings, numbers, phrases, verdict
+from clfreport.text import findings, numbers, phrases, verdict, voice_of
+from clfreport.text.voice import Advice
 
 MOST = 3
 TOO_WIDE, NARROW_ENOUGH = 0.1, 0.05  # half the range of balanced accuracy
-
-
-class Advice(NamedTuple):
-    code: str
-    text: str
-    threshold: float | None = None
-    model: str | None = None
 
 
 def _more_cases(model: ModelResult, times: float) -> float:
@@ -65,7 +58,7 @@ def _about_threshold(model: ModelResult) -> list[Advice]:
         saved = count(1000 * model.saving / model.scored.evidence.two_class.counts.total)
         choice = model.choices["lowest_cost"]
         return [_move(model, choice, f"to save about {saved} per 1,000 cases")] if choice else []
-    return []
+    return voice_of(model.task).moves(model)
 
 
 def _about_worth(model: ModelResult, codes: set[str]) -> Iterator[Advice]:
@@ -106,7 +99,7 @@ def _keep(model: ModelResult) -> Advice:
     text = "Nothing here calls for a change."
     if model.costs or model.options.require:
         return Advice("keep", text)
-    if model.ranks_well and (model["recall"].high or 1) < 0.5:
+    if model.choices and model.ranks_well and (model["recall"].high or 1) < 0.5:
         text = (
             "Decide what a miss and a false alarm cost. It misses most cases, and a lower threshold would catch more,"
         )

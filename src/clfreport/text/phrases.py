@@ -1,6 +1,7 @@
 """Estimates, thresholds and classes in words. No number gets more digits than its interval supports."""
 
 from clfreport.data import wording
+from clfreport.data.errors import listed
 from clfreport.results.analysis import Analysis
 from clfreport.results.model import ModelResult, Source
 from clfreport.stats.estimate import Estimate
@@ -55,7 +56,8 @@ def metric_in_full(model: ModelResult, name: str) -> str:
 def metric_name(model: ModelResult, name: str) -> str:
     """For the middle of a sentence."""
     label = model.metrics[name].label
-    return label.lower() if label[1:].islower() and not label.startswith(("Brier", "Hamming")) else label
+    keeps_capital = label.startswith(("Brier", "Cohen", "Gini", "Hamming", "Hand")) or not label[1:2].islower()
+    return label if keeps_capital else label[0].lower() + label[1:]
 
 
 def baseline(model: ModelResult, name: str) -> str:
@@ -104,6 +106,7 @@ def whose(analysis: Analysis, model: ModelResult | None = None) -> str:
 
 
 def columns(analysis: Analysis, part: str) -> str:
-    """The column that plays a part, in each file."""
-    names = dict.fromkeys(getattr(schema, part) for schema in analysis.predictions.schemas)
-    return ", ".join(wording.named(name) for name in names if name)
+    """The columns that play a part, in each file."""
+    named = [(schema, getattr(schema, part)) for schema in analysis.predictions.schemas]
+    names = dict.fromkeys(column for schema, name in named if name for column in schema.columns_of(name))
+    return listed(names, 3, wording.named)

@@ -3,9 +3,16 @@
 from clfreport.data import wording
 from clfreport.data.arrays import add_by
 from clfreport.data.wording import count, counted
-from clfreport.results.multiclass import MulticlassResult
+from clfreport.results.multiclass import ByClassResult, MulticlassResult
 from clfreport.text import phrases
 from clfreport.text.voice import NEAR_PERFECT, WARNING, Finding, Voice
+
+
+def about_weakest(model: ByClassResult) -> list[str]:
+    c = model.by_class
+    codes = [code for code in model.weakest if c.tp[code] < c.positives[code]][:2]
+    said = [f"{phrases.class_label(model, k, 40)} ({count(c.tp[k])} of {count(c.positives[k])} found)" for k in codes]
+    return [f"It is weakest on {wording.joined(said)}."] if said else []
 
 
 def _verdict(model: MulticlassResult) -> list[str]:
@@ -19,13 +26,7 @@ def _verdict(model: MulticlassResult) -> list[str]:
         f" ({phrases.metric(model, 'accuracy')}); always answering {name(int(c.positives.argmax()))} would get"
         f" {phrases.baseline(model, 'accuracy')}."
     ]
-    weakest = [
-        f"{name(k)} ({count(c.tp[k])} of {count(c.positives[k])} found)"
-        for k in model.weakest[:2]
-        if c.tp[k] < c.positives[k]
-    ]
-    if weakest:
-        sentences.append(f"It is weakest on {wording.joined(weakest)}.")
+    sentences += about_weakest(model)
     if model.confusions:
         mixed = [f"{name(a)} for {name(p)} ({counted(n, 'time')})" for a, p, n in model.confusions[:2]]
         sentences.append(f"Most often it takes {wording.joined(mixed)}.")
@@ -40,7 +41,7 @@ def _few_cases(model: MulticlassResult) -> Finding | None:
     return Finding("few_positives", WARNING, text) if small else None
 
 
-VOICE = Voice(
+VOICE: Voice = Voice(
     _verdict,
     lambda analysis: {"Classes": f"{len(analysis.classes):,}"},
     _few_cases,

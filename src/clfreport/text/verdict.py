@@ -35,9 +35,10 @@ def no_assurance(model: ModelResult, rule: str) -> str:
 
 def about_costs(model: ModelResult) -> list[str]:
     """What the errors cost now, beside the best use of no model."""
-    costs, c = model.costs, model.evidence.two_class.counts
+    costs = model.costs
     if not costs:
         return []
+    c = model.evidence.two_class.counts
     plain, lazy = min((cost, what) for what, cost in costs.without_a_model(c).items())
     now, without = (count(1000 * cost / c.total) for cost in (costs.of(c), plain))
     return [f"Its errors cost {now} per 1,000 cases, against {without} for flagging {lazy}."]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Generic
+from typing import Generic, NamedTuple
 
 from clfreport.results.analysis import Analysis, Result
 
@@ -18,6 +18,13 @@ class Finding:
     model: str | None = None  # if it is about one
 
 
+class Advice(NamedTuple):
+    code: str
+    text: str
+    threshold: float | None = None
+    model: str | None = None
+
+
 @dataclass(frozen=True)
 class Voice(Generic[Result]):
     verdict: Callable[[Result], list[str]]  # sentences; the first is the answer
@@ -28,3 +35,4 @@ class Voice(Generic[Result]):
     happens: str  # when a probability comes true
     how_often: str
     spread: str
+    moves: Callable[[Result], list[Advice]] = lambda _: []  # thresholds to change, where there are several

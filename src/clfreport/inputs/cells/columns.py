@@ -27,8 +27,8 @@ def plain(column: pa.ChunkedArray) -> pa.ChunkedArray:
 def to_labels(column: pa.ChunkedArray, name: str) -> Labels:
     if pa.types.is_nested(column.type):
         raise InputError(
-            f"Column {quote(name)} holds several values a row. Multilabel data is not supported: give "
-            "one class a row, or name a column that does with the truth or predicted option."
+            f"Column {quote(name)} holds several values a row, where one is needed. Save one, "
+            "or name another column with the truth or predicted option."
         )
     if pa.types.is_integer(column.type) and len(column) > 10_000 and not column.null_count:
         low, high = (end.as_py() for end in pc.min_max(column).values())

@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -99,6 +99,15 @@ def recognise(name: str) -> Meaning:
     pieces = [list(run) for is_tag, run in runs if is_tag]
     tag = " ".join(name[found[run[0]].start() : found[run[-1]].end()] for run in pieces)
     return Meaning(role, tag, roles.index(role) < rest[0])
+
+
+def frames_of(name: str) -> Iterator[tuple[str, str, str]]:
+    """Each way to read a name as (text before, label, text after)."""
+    found = list(_WORD.finditer(name[:200]))[:12]
+    starts, ends = [0, *(word.start() for word in found[1:])], [*(word.end() for word in found), len(name)]
+    for first, start in enumerate(starts):
+        for end in dict.fromkeys(ends[first:]):
+            yield name[:start], name[start:end], name[end:]
 
 
 def with_role(names: Iterable[str], *roles: Role | None) -> list[str]:

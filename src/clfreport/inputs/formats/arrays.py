@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from clfreport.data.errors import InputError
 
@@ -25,8 +26,34 @@ def _named(option: str, value: Any, rows: int) -> dict[str, Any]:
     return {str(name or ("group" if option == "by" else option)): value}
 
 
+def _as_matrices(given: dict[str, Any]) -> dict[str, Any]:
+    """Beside a truth with a column for each label, a frame is one model's. A sparse matrix becomes lists."""
+    truth = given.get("truth")
+    labels = list(getattr(truth, "columns", ()))
+    width = getattr(truth, "shape", (0,))[1:]
+    if not width:
+        return given
+
+    def convert(value: Any) -> Any:
+        if isinstance(value, Mapping):
+            return {name: convert(one) for name, one in value.items()}
+        if getattr(value, "shape", (0,))[1:] not in ((), width) and width != (1,):
+            raise InputError(f"The truth has {width[0]} labels a row, but the predictions have {value.shape[1]}.")
+        if hasattr(value, "tocsr"):
+            flags = (value != 0).tocsr()
+            is_flags = (value.tocsr().data % 1 == 0).all()
+            return pa.LargeListArray.from_arrays(flags.indptr, flags.indices) if is_flags else value.toarray()
+        if hasattr(value, "columns") and (width != (1,) or value is truth):
+            return np.asarray(value[labels] if set(value.columns) == set(labels) else value)
+        return value
+
+    names = {"classes": given.get("classes") or labels or list(range(width[0]))} if width != (1,) else {}
+    return given | names | {name: convert(given[name]) for name in ("truth", "predicted", "score") if name in given}
+
+
 def table_from_arrays(given: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
     """The arrays as columns, and the options with each array replaced by its column's name."""
+    given = _as_matrices(given)
     truth = given.get("truth", "")
     if not _is_array(truth) or getattr(truth, "ndim", 1) == 0:
         raise InputError("Give a path or a table, or arrays as in evaluate(truth=y, score=p).")
@@ -35,8 +62,6 @@ def table_from_arrays(given: dict[str, Any]) -> tuple[dict[str, Any], dict[str, 
     for option in COLUMN_OPTIONS:
         value = given.get(option)
         if _is_array(value):
-            if option == "truth" and hasattr(value, "columns"):
-                value = np.asarray(value)
             named = _named(option, value, len(truth))
             named = {f"{option} {name}" if name in columns else name: values for name, values in named.items()}
             columns |= named

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 from tqdm import tqdm
 
-from clfreport.data.arrays import Floats
+from clfreport.data.arrays import Bools, Floats
 from clfreport.data.errors import InputError, listed, quote, suggestion
 from clfreport.data.limits import MAX_COLUMNS, check_limit
 from clfreport.data.numerals import MISSING
@@ -140,6 +140,10 @@ class Table(ABC):
     def head_stack(self, names: Iterable[str]) -> Floats:
         blank = np.full(len(self.head), np.nan)
         return np.array([blank if found is None else found for found in map(self.head_numbers, names)])
+
+    def lacks(self, name: str) -> Bools | bool:
+        """The rows that have no cell at all in a column, rather than an empty one."""
+        return False
 
     def order_of(self, name: str) -> tuple[str, ...]:
         return order_of(self.head[name])

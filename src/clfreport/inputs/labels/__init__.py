@@ -4,29 +4,37 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from clfreport.data.errors import InputError
-from clfreport.data.options import Options, ScoreKind
-from clfreport.data.predictions import (
-    Model,
-    Origin,
-    Pairing,
-    Predictions,
-    Remarks,
-    Sample,
-    Segments,
-    Target,
-    left_out,
-    notice,
-)
+from clfreport.data.options import Options
+from clfreport.data.options import ScoreKind as ScoreKind
+from clfreport.data.predictions import Model, Origin, Pairing, Predictions, Segments, left_out
+from clfreport.data.predictions import Remarks as Remarks
+from clfreport.data.predictions import Sample as Sample
+from clfreport.data.predictions import Target as Target
+from clfreport.data.predictions import notice as notice
 from clfreport.data.rows import Rows
-from clfreport.inputs.cells.spelling import Matcher, fold, folded
-from clfreport.inputs.labels.answers import find_non_answers, keep_cases, rows_to_drop, without
-from clfreport.inputs.labels.class_scores import name_scores
-from clfreport.inputs.labels.models import make_model
-from clfreport.inputs.labels.order import Scale, find_scale
+from clfreport.inputs.cells.spelling import Matcher as Matcher
+from clfreport.inputs.cells.spelling import fold as fold
+from clfreport.inputs.cells.spelling import folded as folded
+from clfreport.inputs.labels import label_sets
+from clfreport.inputs.labels.answers import find_non_answers as find_non_answers
+from clfreport.inputs.labels.answers import keep_cases
+from clfreport.inputs.labels.answers import rows_to_drop as rows_to_drop
+from clfreport.inputs.labels.answers import without as without
+from clfreport.inputs.labels.class_scores import name_scores as name_scores
+from clfreport.inputs.labels.classes import classify
+from clfreport.inputs.labels.models import Encoded
+from clfreport.inputs.labels.models import make_model as make_model
+from clfreport.inputs.labels.order import Scale as Scale
+from clfreport.inputs.labels.order import find_scale as find_scale
 from clfreport.inputs.labels.sample import settle
-from clfreport.inputs.labels.scores import read_scores
-from clfreport.inputs.labels.target import all_classes, choose_target
-from clfreport.inputs.labels.vocabulary import Vocabulary, check_classes, name_codes, read_outlier_codes, shown_names
+from clfreport.inputs.labels.scores import read_scores as read_scores
+from clfreport.inputs.labels.target import all_classes as all_classes
+from clfreport.inputs.labels.target import choose_target as choose_target
+from clfreport.inputs.labels.vocabulary import Vocabulary as Vocabulary
+from clfreport.inputs.labels.vocabulary import check_classes as check_classes
+from clfreport.inputs.labels.vocabulary import name_codes as name_codes
+from clfreport.inputs.labels.vocabulary import read_outlier_codes as read_outlier_codes
+from clfreport.inputs.labels.vocabulary import shown_names as shown_names
 from clfreport.inputs.rows.where import check_splits
 
 
@@ -41,57 +49,23 @@ def _segments(files: list[Rows]) -> list[dict[str, Segments]]:
     return segments
 
 
-def _models(files: list[Rows], options: Options, scale: Scale) -> tuple[Target, list[list[Model]], Remarks]:
-    """Each file's models, on all its rows that have a truth."""
-    vocabulary = Vocabulary(files)
-    order = options.class_order
-    files = [replace(rows, models=tuple(name_scores(m, vocabulary, order) for m in rows.models)) for rows in files]
-    classes = all_classes(files, vocabulary, options.positive)
-    scored = [read_scores(model, vocabulary, classes, options.score_kind) for rows in files for model in rows.models]
-    target, remarks = choose_target(files, vocabulary, classes, scored, options), vocabulary.remarks
-    target = replace(target, found=scale.arrange(target.found), kind="ordered" if scale.is_graded else "multiclass")
-    models: list[list[Model]] = [[] for _ in files]
-    for rows, own in zip(files, models, strict=True):
-        sample = Sample(vocabulary.encode(rows.truth, target), rows.sizes)
-        for written in rows.models:
-            scores = scored.pop(0)
-            model = make_model(written, scores, sample, target, vocabulary)
-            if model.scores is None and options.threshold is not None:
-                raise InputError(f"The threshold option needs scores, but {model.no_scores}. Name them with score.")
-            if model.kind is ScoreKind.PROBABILITY and not 0 <= (options.threshold or 0) <= 1:
-                raise InputError(
-                    f"The scores are probabilities, so the threshold option takes 0 to 1, not {options.threshold:g}. "
-                    "Write 30% as 0.3."
-                )
-            if model.scores is None and scores:
-                remarks += notice("scores_not_used", f"The scores were not used, because {model.no_scores}.")
-            own.append(model)
-    return target, models, remarks
-
-
 def _on_sample(rows: Rows, models: list[Model], segments: Mapping[str, Segments], options: Options) -> list[Model]:
     sample = settle(rows, models[0], segments, options)
     return [replace(model, sample=sample) for model in models]
 
 
+def _encode(files: list[Rows], options: Options) -> Encoded:
+    if not any(rows.schema.sets for rows in files):
+        return classify(files, options)
+    single = label_sets.as_single_labels(files, options)
+    return classify(*single) if single else label_sets.tag(files, options)
+
+
 def interpret(files: list[Rows], options: Options, pairing: Pairing, origins: tuple[Origin, ...]) -> Predictions:
     files = [check_splits(keep_cases(rows)) for rows in files]
-    if options.class_order:
-        files = [name_codes(rows, options.class_order) for rows in files]
-    elif not options.unanswered:
-        files = [read_outlier_codes(rows) for rows in files]
-    for rows in files:
-        check_classes(rows)
-    shown = {} if options.class_order else shown_names(files)
-    if options.positive and (name := Matcher(shown.values())(options.positive)):
-        options = replace(options, positive=next(code for code in shown if shown[code] == name))
-    scale = find_scale(files, options)
-    non_answers = find_non_answers(files, options.class_order) - folded(scale.steps if scale.is_graded else ())
-    dropped = [rows_to_drop(rows, non_answers, options.unanswered) for rows in files]
+    target, files, models_by_file, dropped, remarks = _encode(files, options)
     if any(flags.all() for flags in dropped):
         raise InputError("No row has an answer from every model. Set the unanswered option to wrong.")
-    files = [without(rows, non_answers) for rows in files]
-    target, models_by_file, remarks = _models(files, options, scale)
     kept = [rows.take(~flags) for rows, flags in zip(files, dropped, strict=True)]
     models: list[Model] = []
     with_blanks: list[Model] = []
@@ -109,13 +83,4 @@ def interpret(files: list[Rows], options: Options, pairing: Pairing, origins: tu
         remarks += rows.remarks
         n += 0 if rows.is_recount else own[0].sample.n
     schemas = tuple(rows.schema for rows in files)
-    return Predictions(
-        target.renamed(lambda name: shown.get(fold(name), name)),
-        tuple(models),
-        tuple(with_blanks),
-        n,
-        pairing,
-        origins,
-        schemas,
-        remarks,
-    )
+    return Predictions(target, tuple(models), tuple(with_blanks), n, pairing, origins, schemas, remarks)

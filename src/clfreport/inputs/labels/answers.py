@@ -45,7 +45,7 @@ def _missing(rows: Rows) -> set[str]:
 def relabelled(rows: Rows, change: Callable[[str], str]) -> Rows:
     def each(model: ModelRows) -> ModelRows:
         labels = model.predicted
-        return replace(model, predicted=labels and Labels(labels.codes, tuple(map(change, labels.names))))
+        return replace(model, predicted=labels and replace(labels, names=tuple(map(change, labels.names))))
 
     return replace(rows, models=tuple(map(each, rows.models)))
 
@@ -85,7 +85,7 @@ def keep_cases(rows: Rows) -> Rows:
     return rows.take(keep)
 
 
-def _is_plainly_no_class(label: str, classes: Collection[str]) -> bool:
+def is_plainly_no_class(label: str, classes: Collection[str]) -> bool:
     """An error, a word like abstain, a negative code, or text that is far from what the classes look like."""
     most_words, longest = max(len(name.split()) for name in classes), max(map(len, classes))
     is_sentence = len(label.split()) > most_words + 1 or len(label) > 2 * longest + 20
@@ -110,18 +110,17 @@ def find_non_answers(files: list[Rows], declared: list[str]) -> set[str]:
         if counts[key] >= min(rarest, OFTEN * counts.total())
     }
     could_be = strays if rarest < RARE_CLASS or len(true) == 1 else often
-    classes = {key for key in could_be if clear_pair({key, *true}) or not _is_plainly_no_class(key, true)}
+    classes = {key for key in could_be if clear_pair({key, *true}) or not is_plainly_no_class(key, true)}
     return {key for key in strays - classes if not is_scored(key)}
 
 
-def rows_to_drop(rows: Rows, non_answers: set[str], policy: str | None) -> Bools:
+def rows_to_drop(silent: list[Bools], declines: bool, policy: str | None) -> Bools:
     """Unless told otherwise, only rows that no model predicted, and only if no model ever declines to answer."""
     if policy == "drop":
-        return reduce(np.logical_or, map(is_empty, without(rows, non_answers).models))
-    declines = any(non_answers & folded(labels.present()) for labels in rows.predicted.values() if non_answers)
+        return reduce(np.logical_or, silent)
     if policy == "wrong" or declines:
-        return np.zeros(len(rows), bool)
-    return reduce(np.logical_and, map(is_empty, rows.models))
+        return np.zeros(len(silent[0]), bool)
+    return reduce(np.logical_and, silent)
 
 
 def without(rows: Rows, non_answers: set[str]) -> Rows:

@@ -1,15 +1,16 @@
 """A model's labels and scores, in terms of the task's classes."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from clfreport.data import wording
-from clfreport.data.arrays import Floats
+from clfreport.data.arrays import Bools, Floats
 from clfreport.data.errors import InputError, listed, quote
-from clfreport.data.options import ScoreKind
-from clfreport.data.predictions import Model, Sample, Target
-from clfreport.data.rows import ModelRows
+from clfreport.data.options import Options, ScoreKind
+from clfreport.data.predictions import Model, Remarks, Sample, Target, notice
+from clfreport.data.rows import ModelRows, Rows
 from clfreport.data.schema import Role
 from clfreport.inputs.cells.relation import relate
 from clfreport.inputs.labels.class_scores import top_class
@@ -27,7 +28,7 @@ def softmax(logits: Floats) -> Floats:
     return shares
 
 
-def _with_scores(model: Model, scores: Scores, values: Floats, kind: ScoreKind, how: str) -> Model:
+def with_scores(model: Model, scores: Scores, values: Floats, kind: ScoreKind, how: str) -> Model:
     part = "Scores" if values.ndim > 1 else "Score"
     source = f"{listed(scores.columns.names, 3, wording.named)} ({how})"
     return replace(model, scores=values, kind=kind, columns={**model.columns, part: source})
@@ -57,7 +58,7 @@ def _for_the_positive_class(model: Model, scores: Scores, positive: str, classes
     elif scores.subject and scores.subject != positive and (tags or positive != conventional_positive(classes)):
         values = _complement(values) if kind is ScoreKind.PROBABILITY else -values
         how = f"score for the other class, turned into the {how}"
-    return _with_scores(model, scores, values, kind, how)
+    return with_scores(model, scores, values, kind, how)
 
 
 def _for_each_class(model: Model, scores: Scores, target: Target, true_classes: set[str]) -> Model:
@@ -67,7 +68,7 @@ def _for_each_class(model: Model, scores: Scores, target: Target, true_classes: 
         could_be = len(true_classes) > 2 and values.min() >= 1 / len(target.classes) - 0.05
         if kind is not ScoreKind.PROBABILITY or not (said or could_be):
             return replace(model, no_scores=f"{scores.source} is not the confidence in the predicted class")
-        return _with_scores(model, scores, values[0], ScoreKind.CONFIDENCE, "confidence in the predicted class")
+        return with_scores(model, scores, values[0], ScoreKind.CONFIDENCE, "confidence in the predicted class")
     if lacking := sorted(true_classes - set(scores.tags), key=wording.natural_order):
         return replace(model, no_scores=f"there is no score column for {listed(lacking, 3)}")
     if kind is ScoreKind.LOGIT:
@@ -78,7 +79,7 @@ def _for_each_class(model: Model, scores: Scores, target: Target, true_classes: 
         values = ordered
     if model.predicted is None:
         model = replace(model, predicted=top_class(values))
-    return _with_scores(model, scores, values, kind, f"{DESCRIPTIONS[scores.kind]} of each class")
+    return with_scores(model, scores, values, kind, f"{DESCRIPTIONS[scores.kind]} of each class")
 
 
 def _from_scores(model: Model, scores: Scores, target: Target, true_classes: set[str]) -> Model:
@@ -120,3 +121,27 @@ def make_model(rows: ModelRows, scores: Scores | None, sample: Sample, target: T
         why = model.no_scores if scores else f"{quote(model.name)} has none"
         raise InputError(f"Cannot use the scores, since {why}. Name others with the score option.")
     return model
+
+
+def check_threshold(model: Model, options: Options) -> None:
+    if model.scores is None and options.threshold is not None:
+        raise InputError(f"The threshold option needs scores, but {model.no_scores}. Name them with score.")
+    if model.kind is ScoreKind.PROBABILITY and not 0 <= (options.threshold or 0) <= 1:
+        raise InputError(
+            f"The scores are probabilities, so the threshold option takes 0 to 1, not {options.threshold:g}. "
+            "Write 30% as 0.3."
+        )
+
+
+def unused_scores(model: Model) -> Remarks:
+    if model.scores is not None:
+        return Remarks()
+    return notice("scores_not_used", f"The scores were not used, because {model.no_scores}.")
+
+
+class Encoded(NamedTuple):
+    target: Target
+    files: list[Rows]
+    models: list[list[Model]]  # each file's, on all its rows that have a truth
+    dropped: list[Bools]  # each file's rows that are left out for want of an answer
+    remarks: Remarks

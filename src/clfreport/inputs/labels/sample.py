@@ -78,4 +78,4 @@ def settle(rows: Rows, model: Model, segments: Mapping[str, Segments], options: 
         structure = replace(structure, cluster_column=column, unit=unit_of(column), reasons=reasons)
     clusters = groupings.get(column)
     folds = _shown_folds(rows.folds, clusters)
-    return Sample(model.sample.truth, sizes, rows.positions, segments, structure, clusters, folds)
+    return Sample(model.sample.truth, sizes, rows.positions, segments, structure, clusters, folds, model.sample.labels)

@@ -35,7 +35,7 @@ class Scores:
         return listed(self.columns.names, 3)
 
 
-def _with_kind(values: Floats, columns: ScoreColumns, given: ScoreKind | None) -> tuple[Floats, ScoreKind]:
+def with_kind(values: Floats, columns: ScoreColumns, given: ScoreKind | None) -> tuple[Floats, ScoreKind]:
     """Scores as a probability, a logit or a mere ranking. Percentages become shares."""
     by_name = {Role.LOGIT: ScoreKind.LOGIT, Role.RAW: ScoreKind.RANKING}
     said = given or (columns.role and by_name.get(columns.role))
@@ -67,7 +67,7 @@ def read_scores(model: ModelRows, vocabulary: Vocabulary, classes: list[str], gi
     assert model.scores is not None
     subject = model.tags[0] if len(model.tags) == 1 else None
     scores = Scores(
-        columns, *_with_kind(model.scores, columns, given), model.tags, None if usable.all() else usable, subject
+        columns, *with_kind(model.scores, columns, given), model.tags, None if usable.all() else usable, subject
     )
     if given is ScoreKind.CONFIDENCE:
         if model.predicted is None or not scores.is_lone:

@@ -32,7 +32,7 @@ def all_classes(files: list[Rows], vocabulary: Vocabulary, positive: str | None)
     return sorted(found, key=wording.natural_order)
 
 
-def _as_given(given: str, classes: list[str]) -> str:
+def as_given(given: str, classes: list[str]) -> str:
     found = given if given in classes else Matcher(classes)(given)
     usual = conventional_positive(classes)
     if found is None and usual and given in ("True", "False"):  # YAML reads yes and no as these
@@ -40,6 +40,15 @@ def _as_given(given: str, classes: list[str]) -> str:
     if found is None:
         raise InputError(f"The positive option names {quote(given)}, but the classes are {listed(classes)}.")
     return found
+
+
+def refuse_binary_options(classes: list[str], options: Options, but: str = "") -> None:
+    for name in BINARY_OPTIONS.split():
+        if name in options.given() and name != but:
+            raise InputError(
+                f"The {name} option needs two classes, but there are {len(classes)}: {listed(classes, 6)}. "
+                "Name the class to detect with the positive option."
+            )
 
 
 def _among_many(classes: list[str], lone: list[tuple[ModelRows, Scores]], options: Options, truth: str) -> Target:
@@ -52,12 +61,7 @@ def _among_many(classes: list[str], lone: list[tuple[ModelRows, Scores]], option
                 f"{scores.source}, and no predicted class. Name the score's class with the positive option, or the "
                 "labels with the predicted option. Regression output is not supported."
             )
-    for name in BINARY_OPTIONS.split():
-        if name in options.given():
-            raise InputError(
-                f"The {name} option needs two classes, but there are {len(classes)}: {listed(classes, 6)}. "
-                "Name the class to detect with the positive option."
-            )
+    refuse_binary_options(classes, options)
     return Target(classes)
 
 
@@ -66,7 +70,7 @@ def choose_target(
 ) -> Target:
     """`scored` has an entry for each model of each file."""
     if options.positive is not None:
-        return Target(classes, _as_given(options.positive, classes), "as given")
+        return Target(classes, as_given(options.positive, classes), "as given")
     models = [model for rows in files for model in rows.models]
     lone = [(model, scores) for model, scores in zip(models, scored, strict=True) if scores and scores.is_lone]
     if len(classes) > 2:

@@ -39,12 +39,12 @@ def _check_single_label(column: str, labels: list[str]) -> None:
         combined = len(set(parts)) > 1 and set(parts) <= known and not re.fullmatch(r"[\d\s,]+0", label)
         if combined or re.fullmatch(r"\s*(\[.*['\"].*\]|\[[\d\s.]*(,[\d\s.]+){2,}\]|\[\d*\])\s*", label):
             raise InputError(
-                f"Column {quote(column)} holds {quote(label)}, which lists several classes. Multilabel data is "
-                "not supported: make a yes/no column for one label, and name it with the truth option."
+                f"Column {quote(column)} holds {quote(label)}, which may be one class or several labels. "
+                "Rename the class or, if rows have several labels, save each row's as a list in both columns."
             )
 
 
-def _check_limits(labels: list[str], column: str) -> None:
+def check_limits(labels: list[str], column: str) -> None:
     remedy = "If it holds no classes, name the right column with the truth, predicted or score option."
     check_limit(
         len(labels) // 2, MAX_CLASSES, f"classes or more in column {quote(column)}", remedy
@@ -54,7 +54,7 @@ def _check_limits(labels: list[str], column: str) -> None:
 
 def check_classes(rows: Rows) -> None:
     truth = rows.truth.present()
-    _check_limits(truth, rows.schema.truth)
+    check_limits(truth, rows.schema.truth)
     keys, column = folded(truth), rows.schema.truth
     _check_single_label(column, truth)
     crowded = len(keys) > max(2, len(rows) / 2) and rows.sizes is None

@@ -16,6 +16,7 @@ from clfreport.inputs.cells.hints import ID_WORDS, hint_of
 from clfreport.inputs.cells.names import SPLIT_FLAGS, Meaning, recognise, split_of, squash, words
 from clfreport.inputs.formats.folder import PART
 from clfreport.inputs.formats.table import Table
+from clfreport.inputs.roles.label_sets import Cells, find_label_sets, narrowed
 from clfreport.inputs.roles.truth import find_reading, names_of_codes
 
 
@@ -61,24 +62,28 @@ def _marks_splits(table: Table, name: str) -> bool:
     return squash(name) in SPLIT_FLAGS or 2 * sum(map(bool, marked)) > len(marked)
 
 
-def find_schema(table: Table, options: Options) -> Schema:
+def find_schema(table: Table, options: Options, cells: Cells | None = None) -> Schema:
     if not len(table.head):
         raise InputError(f"{table.origin.name} has no rows, only column names.")
-    asked = {"id": options.id, "count": options.count, "weight": options.weight, "truth": options.truth}
+    asked = {"id": options.id, "count": options.count, "weight": options.weight}
     asked["cluster"] = None if str(options.cluster).lower() == "none" else options.cluster
     given = {option: table.column(name, option) for option, name in asked.items() if name}
     outputs = [*table.columns(options.predicted, "predicted"), *table.columns(options.score, "score")]
-    if given.get("truth") in outputs:
-        raise InputError(f"Column {quote(given['truth'])} cannot be both the truth and the prediction.")
+    truths = table.columns(filter(None, [options.truth]), "truth")
+    if both := [name for name in truths if name in outputs]:
+        raise InputError(f"Column {quote(both[0])} cannot be both the truth and the prediction.")
     by, where = (
         table.columns(options.by, "by"),
         tuple(parse_condition(text, partial(table.column, option="where")) for text in options.where),
     )
     given_hints = _given_hints(table, options)
-    reasons = dict.fromkeys([*given.values(), *given_hints, *outputs], GIVEN)
+    reasons = dict.fromkeys([*given.values(), *truths, *given_hints, *outputs], GIVEN)
     free = [name for name in table.names if name not in reasons]
-    reading = find_reading(table, options, free, given.get("truth"), reserved={*by, *(rule.column for rule in where)})
-    reasons.setdefault(reading.truth, reading.reason)
+    reserved = {*by, *(rule.column for rule in where)}
+    reading = find_label_sets(table, options, [name for name in free if name not in reserved], truths, cells)
+    reading = reading or find_reading(table, options, free, next(iter(truths), None), reserved)
+    for name in (reading.truth, *(name for columns in reading.sets.values() for name in columns.names)):
+        reasons.setdefault(name, reading.reason)
     models = reading.models
     check_limit(len(models), MAX_MODELS, "models", "Choose some with the score or predicted option.")
     if len({model.name for model in models}) < len(models):
@@ -86,8 +91,11 @@ def find_schema(table: Table, options: Options) -> Schema:
     for model in models:
         for name in model.columns:
             reasons.setdefault(name, NAMED if recognise(name).role or name != model.name else GUESSED)
+    if reading.sets and options.positive:
+        reading = narrowed(reading._replace(models=models), options.positive)
+        models = reading.models
     free = [name for name in free if name not in reasons]
-    names = names_of_codes(table, reading.truth, free)
+    names = None if reading.sets else names_of_codes(table, reading.truth, free)
     count = given.get("count") or _find_count(
         table, [name for name in free if name in table.named_columns and name not in by]
     )
@@ -114,4 +122,5 @@ def find_schema(table: Table, options: Options) -> Schema:
         hints,
         reasons,
         orders,
+        reading.sets,
     )

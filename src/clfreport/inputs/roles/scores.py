@@ -40,7 +40,7 @@ def single(table: Table, name: str) -> ScoreColumns:
 def holds_scores(table: Table, name: str, classes: set[str]) -> bool:
     """Whether a column with a name such as `prediction` holds scores rather than labels."""
     if is_vector(table.head[name]):
-        return not recognise(name).tag
+        return not recognise(name).tag and not set() < table.head_labels(name) <= classes
     values = table.head_numbers(name)
     if values is None or table.head_labels(name) <= classes | set(MISSING_OR_CLASS):
         return False

@@ -1,11 +1,13 @@
 """Choose the truth. Names propose readings, the values rule some out, and one must be left."""
 
+from collections.abc import Mapping
+from types import MappingProxyType
 from typing import NamedTuple
 
 from clfreport.data.errors import InputError, listed, quote
 from clfreport.data.numerals import MISSING_OR_CLASS
 from clfreport.data.options import Options
-from clfreport.data.schema import GIVEN, GUESSED, NAMED, ModelColumns, Role
+from clfreport.data.schema import GIVEN, GUESSED, NAMED, ModelColumns, Role, SetColumns
 from clfreport.inputs.cells.names import recognise, unrepeated, with_role, words
 from clfreport.inputs.cells.spelling import folded, has_fractions, is_number
 from clfreport.inputs.formats.table import Kind, Table
@@ -25,6 +27,7 @@ class Reading(NamedTuple):
     truth: str
     models: list[ModelColumns]
     reason: str
+    sets: Mapping[str, SetColumns] = MappingProxyType({})
 
 
 def refuse_regression(column: str) -> InputError:

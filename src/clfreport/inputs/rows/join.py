@@ -4,13 +4,15 @@ import numpy as np
 import pyarrow as pa
 
 from clfreport.data import wording
+from clfreport.data.arrays import Bools
 from clfreport.data.errors import InputError, listed
 from clfreport.data.options import Options
 from clfreport.data.predictions import Origin, Remarks, notice
 from clfreport.data.schema import Role
 from clfreport.inputs.cells.columns import plain, to_ids, to_labels
-from clfreport.inputs.cells.names import recognise, squash
+from clfreport.inputs.cells.names import frames_of, recognise, squash, with_role
 from clfreport.inputs.formats.table import Kind, Table, Wanted
+from clfreport.inputs.roles.label_sets import TRUTH_ROLES, is_yes_no
 from clfreport.inputs.roles.models import two_candidates
 from clfreport.inputs.roles.truth import proposals
 from clfreport.inputs.roles.values import are_twins
@@ -28,7 +30,8 @@ class JoinedTable(Table):
         if not id_names:
             raise InputError(f"{both} share no id column. Name the one to join them on with the id option.")
         self.id, their_id = id_names
-        self.truth = _truth_column(truths, their_id, predictions.names, options)
+        true = _truth_columns(truths, their_id, predictions.names, options)
+        self.truth = true[0] if len(true) == 1 else options.truth
         mine, theirs = to_ids(predictions.take(self.id, Kind.TEXT)), to_ids(truths.take(their_id, Kind.TEXT))
         found = find_ids(mine, theirs)
         if not (found >= 0).any():
@@ -39,8 +42,11 @@ class JoinedTable(Table):
         first = find_ids(theirs, theirs)
         self.remarks = Remarks()
         if repeats := count_repeats(theirs):
-            keys = truth_keys(to_labels(truths.take(self.truth, Kind.LABEL), self.truth))[0]
-            check_same_truth(theirs, keys, np.where(first >= 0, keys[first], -1), truths.origin.name)
+            for name in true:
+                column = truths.take(name, Kind.LABEL)
+                column = pa.chunked_array([map(str, column.to_pylist())]) if pa.types.is_nested(column.type) else column
+                keys = truth_keys(to_labels(column, name))[0]
+                check_same_truth(theirs, keys, np.where(first >= 0, keys[first], -1), truths.origin.name)
             text = f"In the truth file, {wording.counted(repeats, 'row')} repeated an id and its truth."
             self.remarks = notice("repeated_ids", f"{text} Each id was used once.")
         alone = np.setdiff1d(first[first >= 0], found)
@@ -48,12 +54,14 @@ class JoinedTable(Table):
         right = np.concatenate([found, alone])
         self._rows = {predictions: pa.array(left, mask=left < 0), truths: pa.array(right, mask=right < 0)}
         self._sources = {name: (predictions, name) for name in predictions.names}
-        if twin := predictions.find(self.truth):  # a submission file names its prediction after the truth
-            del self._sources[twin]
-            if not any(recognise(name).role is Role.PREDICTED for name in self._sources):
-                self._sources["prediction"] = (predictions, twin)
+        twins = {name: twin for name in true if (twin := predictions.find(name))}
+        self._sources = {name: source for name, source in self._sources.items() if name not in twins.values()}
+        if not with_role(self._sources, Role.PREDICTED):  # a submission file names its prediction after the truth
+            for name, twin in twins.items():
+                label = recognise(name).tag if recognise(name).role in TRUTH_ROLES else name
+                self._sources[f"prediction {label}" if true[1:] else "prediction"] = (predictions, twin)
         self._sources |= {name: (truths, name) for name in truths.names if name not in (*self._sources, their_id)}
-        self._sources[self.truth] = (truths, self.truth)
+        self._sources |= {name: (truths, name) for name in true}
         head = {
             name: table.head[source] if table is predictions else self._column(name, Kind.TEXT)
             for name, (table, source) in self._sources.items()
@@ -70,6 +78,9 @@ class JoinedTable(Table):
             table.fetch({own: wanted[n] for n, (home, own) in self._sources.items() if home is table and n in wanted})
         return pa.table({name: self._column(name, kind) for name, kind in wanted.items()})
 
+    def lacks(self, name: str) -> Bools | bool:
+        return np.asarray(self._rows[self._sources[name][0]].is_null())
+
     def order_of(self, name: str) -> tuple[str, ...]:
         table, source = self._sources[name]
         return table.order_of(source)
@@ -78,16 +89,24 @@ class JoinedTable(Table):
         return True
 
 
-def _truth_column(truths: Table, id_name: str, outputs: list[str], options: Options) -> str:
+def _truth_columns(truths: Table, id_name: str, outputs: list[str], options: Options) -> list[str]:
+    """One, or a yes/no column for each label."""
     if options.truth:
-        return truths.column(options.truth, "truth")
+        return truths.columns([options.truth], "truth")
     names = [name for name in truths.names if name != id_name and name in truths.named_columns]
     names = [name for name in names if squash(name) != "usage"] or names
-    found = next(filter(None, proposals(names, outputs)), names)
+    tiers = proposals(names, outputs)
+    found = next(filter(None, tiers), names)
+    framed = {squash(label) for output in outputs for _, label, _ in frames_of(output)}
+    labels = [
+        name for name in names if is_yes_no(truths, name) and framed & {squash(name), squash(recognise(name).tag)}
+    ]
+    if len(labels) > 1 and not tiers[0]:
+        return labels
     if len(found) == 2 and are_twins(truths, *found):
-        return found[0]
+        return found[:1]
     if not found:
         raise InputError(f"{truths.origin.name} holds ids but no truth. Check the truth_path option.")
     if len(found) > 1:
         raise two_candidates(found, "the truth", "truth")
-    return found[0]
+    return found

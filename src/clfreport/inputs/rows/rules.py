@@ -13,7 +13,7 @@ from clfreport.data.errors import InputError, quote
 from clfreport.data.predictions import Sizes
 from clfreport.data.rows import ModelRows, Rows
 from clfreport.data.schema import ModelColumns, Schema
-from clfreport.inputs.cells.columns import plain, to_labels
+from clfreport.inputs.cells.columns import plain
 from clfreport.inputs.cells.numbers import to_numbers
 from clfreport.inputs.cells.spelling import folded, has_fractions
 from clfreport.inputs.formats.table import Kind
@@ -29,7 +29,7 @@ def _read_model(source: Source, columns: ModelColumns, labels: Mapping[str, Labe
     name = columns.predicted
     if not name:
         return model
-    began_whole = not columns.scores and source.table.head_labels(name) <= {"0", "1"}
+    began_whole = not columns.scores and not source.schema.sets and source.table.head_labels(name) <= {"0", "1"}
     if began_whole and has_fractions(folded(labels[name].names[:1000])):  # they were scores after all
         scores = labels[name].map(to_numbers(pa.chunked_array([labels[name].names]), name))
         return ModelRows(ModelColumns(columns.name, None, single(source.table, name)), scores=scores[None])
@@ -82,7 +82,7 @@ def _check_sizes(sizes: Sizes, schema: Schema) -> None:
 
 def read_rows(source: Source) -> Rows:
     schema = source.schema
-    labels = {name: to_labels(source.column(name, Kind.LABEL), name) for name in schema.labels}
+    labels = {name: source.labels(name) for name in schema.labels}
     rows = Rows(
         schema,
         labels[schema.truth],

@@ -1,15 +1,18 @@
 """Where the row rules get their columns: a table that is held, or the counts of one that is too large."""
 
 from abc import ABC, abstractmethod
+from functools import cached_property
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
 
-from clfreport.data.arrays import Bools, Floats
+from clfreport.data.arrays import Bools, Floats, Labels
 from clfreport.data.predictions import Sizes
 from clfreport.data.rows import ModelRows
 from clfreport.data.schema import ModelColumns, Schema, ScoreColumns
-from clfreport.inputs.cells.columns import is_blank
+from clfreport.inputs.cells import sets
+from clfreport.inputs.cells.columns import is_blank, to_labels
 from clfreport.inputs.cells.numbers import to_numbers, to_vectors
 from clfreport.inputs.formats.table import Kind, Table
 
@@ -29,6 +32,9 @@ class Source(ABC):
     @abstractmethod
     def sizes(self) -> Sizes | None: ...
 
+    def labels(self, name: str) -> Labels:
+        return to_labels(self.column(name, Kind.LABEL), name)
+
     def available(self, names: list[str]) -> list[str]:
         """Those of the columns that `column` can give, read in one pass."""
         self.table.fetch(dict.fromkeys(names, Kind.TEXT))
@@ -43,7 +49,7 @@ class HeldSource(Source):
     def __init__(self, table: Table, schema: Schema) -> None:
         super().__init__(table, schema)
         wanted = dict.fromkeys([*schema.by, *schema.keys], Kind.TEXT)
-        wanted |= dict.fromkeys(schema.labels, Kind.LABEL)
+        wanted |= dict.fromkeys(chain(*map(schema.columns_of, schema.labels)), Kind.LABEL)
         wanted |= dict.fromkeys(filter(None, [schema.count, schema.weight]), Kind.NUMBER)
         for columns in filter(None, (model.scores for model in schema.models)):
             wanted |= dict.fromkeys(columns.names, Kind.TEXT if columns.is_vector else Kind.NUMBER)
@@ -52,6 +58,22 @@ class HeldSource(Source):
 
     def column(self, name: str, kind: Kind) -> pa.ChunkedArray:
         return self.table.take(name, kind, keep=kind is Kind.TEXT and name in self.schema.hints)
+
+    def labels(self, name: str) -> Labels:
+        columns = self.schema.sets.get(name)
+        if columns is None:
+            return super().labels(name)
+        cells = {own: self.column(own, Kind.LABEL) for own in columns.names}
+        absent = np.full(len(cells[columns.names[0]]), self.table.lacks(columns.names[0])) | self._spacers
+        if columns.tags:
+            return sets.from_columns(cells.items(), columns.tags, absent)
+        return sets.from_cells(cells[name], name, columns.separator, absent)
+
+    @cached_property
+    def _spacers(self) -> Bools | bool:
+        """With no other column to show it, an empty row is a case that has no labels."""
+        filled = [name for name in self._witnesses if np.mean(is_blank(self.table.head[name])) < 0.5]
+        return bool(filled) and self.is_empty_elsewhere()
 
     def _numbers(self, name: str) -> Floats:
         return to_numbers(self.column(name, Kind.NUMBER), name)
@@ -75,7 +97,11 @@ class HeldSource(Source):
         cases = np.ones(len(weight)) if cases is None else cases
         return Sizes(cases, cases * weight, cases * weight * weight)
 
-    def is_empty_elsewhere(self) -> Bools | bool:
+    @property
+    def _witnesses(self) -> list[str]:
         others = [name for name in self.table.names if name not in self._used][:5]
-        witnesses = self.available([*others, *self.schema.by, *self.schema.keys])
+        return [*others, *self.schema.by, *self.schema.keys]
+
+    def is_empty_elsewhere(self) -> Bools | bool:
+        witnesses = self.available(self._witnesses)
         return np.all([is_blank(self.column(name, Kind.TEXT)) for name in witnesses], axis=0)

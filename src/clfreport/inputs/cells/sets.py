@@ -1,0 +1,138 @@
+"""Cells that hold several labels: lists, printed lists and joined names; and yes/no columns."""
+
+import ast
+import json
+import re
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
+from itertools import chain, starmap
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from clfreport.data import sets
+from clfreport.data.arrays import Bools, Ints, Labels
+from clfreport.data.errors import InputError, listed, quote
+from clfreport.data.numerals import MISSING, MISSING_OR_CLASS
+from clfreport.data.sets import LabelSets
+from clfreport.inputs.cells.columns import to_labels
+from clfreport.inputs.cells.spelling import clear_pair, fold, folded, is_number, tidy
+
+JOINERS = "|;,"
+LEAST_MOVING = 0.25
+_PRINTED = re.compile(r"\s*(?:(?:frozen)?set\((.*)\)|\[(.*)\]|\{(.*)\}|\((.*)\))\s*", re.DOTALL)
+_QUOTED = re.compile(r""" "(?:[^"\\]|\\.)*" | '(?:[^'\\]|\\.)*' """, re.VERBOSE)
+
+
+def _unquoted(item: str) -> str:
+    if "\\" in item:
+        with suppress(ValueError, SyntaxError):
+            return str(json.loads(item) if item[0] == '"' else ast.literal_eval(item))
+    return item[1:-1]
+
+
+def items_of(cell: str, separator: str) -> list[str]:
+    """JSON's, Python's and NumPy's ways of printing a list are all read."""
+    printed = _PRINTED.fullmatch(cell)
+    if not printed:
+        return cell.split(separator) if separator else [cell]
+    inside = "".join(filter(None, printed.groups())).strip("{} ")
+    if inside[:1] in "'\"" or inside.startswith("np.str"):
+        return list(map(_unquoted, _QUOTED.findall(inside)))
+    if "np." in inside:
+        inside = re.sub(r"np\.\w+\(([^)]*)\)", r"\1", inside)
+    return inside.split("," if "," in inside or re.search("[a-df-zA-DF-Z]", inside) else None)
+
+
+def are_printed_lists(cells: Collection[str]) -> bool:
+    """Classes such as [MASK] and (0, 10] are not."""
+    filled = [cell for cell in cells if fold(cell) not in MISSING]
+    if not filled or not all(map(_PRINTED.fullmatch, filled)):
+        return False
+    lists = [items_of(cell, "") for cell in filled]
+    lengths = set(map(len, lists))
+    are_flags = lengths == {2} and bool(clear_pair(folded(chain(*lists))))
+    return len(lengths) > 1 or min(lengths) > 2 or are_flags or all(cell.strip()[1] in "'\"" for cell in filled)
+
+
+def _joins_labels(cells: Collection[str], separator: str) -> bool:
+    """Labels also come alone, or change places. The parts of a name such as "Home, garden" do neither."""
+    lists = [[part.strip().casefold() for part in cell.split(separator)] for cell in cells]
+    alone = {parts[0] for parts in lists if len(parts) == 1}
+    several = [parts for parts in lists if len(set(parts)) > 1]
+    if not several or all(map(is_number, filter(None, cells))):
+        return False
+    first, later = {parts[0] for parts in several}, {part for parts in several for part in parts[1:]}
+    moving = len(first & later) >= max(2, LEAST_MOVING * len(first))
+    return moving or 2 * sum(alone.issuperset(parts) for parts in several) >= len(several)
+
+
+def find_separator(cells: Collection[str]) -> str:
+    text = "".join(cells)
+    return next((mark for mark in JOINERS if mark in text and _joins_labels(cells, mark)), "")
+
+
+def _as_lists(column: pa.ChunkedArray, name: str, separator: str) -> tuple[pa.ChunkedArray, Ints | slice]:
+    """And each row's place among them, since equal texts are parsed once."""
+    if pa.types.is_nested(column.type):
+        return column, slice(None)
+    cells = to_labels(column, name)
+    return pa.chunked_array([[items_of(cell, separator) for cell in cells.names]], pa.list_(pa.string())), cells.codes
+
+
+def _meanings(labels: Labels) -> list[int] | None:
+    """For each name of a yes/no column: 1, 0, or -1 if it is missing. None for any other column."""
+    keys = [fold(name) for name in labels.names]
+    pair = clear_pair(folded(labels.present()) - set(MISSING_OR_CLASS) or {"0"})
+    return [pair.index(key) if key in pair else -1 for key in keys] if pair else None
+
+
+def from_cells(column: pa.ChunkedArray, name: str, separator: str, absent: Bools) -> LabelSets:
+    """An empty cell has no labels, except in the rows that are `absent`."""
+    lists, places = _as_lists(column, name, separator)
+    lengths = pc.list_value_length(lists).fill_null(0).to_numpy()
+    items, rows = to_labels(pc.list_flatten(lists), name), np.repeat(np.arange(len(lengths)), lengths)
+    is_label = ~items.where(lambda item: fold(item) in MISSING)
+    widths = np.bincount(rows[is_label], minlength=len(lengths))
+    meanings, width = _meanings(items), int(widths.max(initial=0))
+    is_unknown = np.zeros(len(lengths), bool)
+    if meanings and width > 1 and (lengths[widths > 0] == width).all():  # one flag a label
+        positions = np.arange(len(rows)) - (lengths.cumsum() - lengths)[rows]
+        is_set, is_unknown = items.map(meanings, np.int8) == 1, widths < width
+        labels, codes, rows = list(map(str, range(width))), positions[is_set], rows[is_set]
+    else:
+        _, firsts, merged = np.unique([fold(item) for item in items.names], return_index=True, return_inverse=True)
+        labels = [tidy(items.names[first]).strip() for first in firsts]
+        codes, rows = merged[items.codes[is_label]], rows[is_label]
+    members = sets.from_pairs(rows, codes, (len(lengths), len(labels)))
+    if np.count_nonzero(members.data > 1) > len(lengths) / 4:
+        raise InputError(
+            f"The lists in column {quote(name)} repeat their labels, so they are sequences and not sets. "
+            "Save one row for each token or item."
+        )
+    members = members.sign()[places]
+    is_unknown = is_unknown[places] | (absent & (sets.sizes_of(members) == 0))
+    return LabelSets.of(members, labels, list(map(fold, labels)), is_unknown)
+
+
+def from_columns(columns: Iterable[tuple[str, pa.ChunkedArray]], tags: Sequence[str], absent: Bools) -> LabelSets:
+    """A blank leaves the row unknown, unless blanks are the only way in which the columns say no."""
+    has_blank, says_no = np.zeros(len(absent), bool), []
+
+    def flags(name: str, column: pa.ChunkedArray) -> Bools:
+        labels = to_labels(column, name)
+        meanings = _meanings(labels)
+        if meanings is None:
+            raise InputError(
+                f"Column {quote(name)} should say yes or no to one label, but holds {listed(labels.present(), 6)}. "
+                "Recode it, or name the columns to use with the truth option."
+            )
+        said = labels.map(meanings, np.int8)
+        np.logical_or(has_blank, said < 0, out=has_blank)
+        says_no.append(bool((said == 0).any()))
+        return said == 1
+
+    members = sets.from_flags(starmap(flags, columns), len(absent))
+    is_unknown = has_blank if any(says_no) else absent & (sets.sizes_of(members) == 0)
+    return LabelSets.of(members, tags, list(map(fold, tags)), is_unknown)

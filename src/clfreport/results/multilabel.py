@@ -1,0 +1,108 @@
+"""One model's results where a case has several labels."""
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+
+import numpy as np
+
+from clfreport.data.arrays import Floats, span_of
+from clfreport.results.model import Candidate, Source, Threshold
+from clfreport.results.multiclass import ByClassResult, Mistake
+from clfreport.stats import multilabel, thresholds
+from clfreport.stats.decisions import f1_of
+from clfreport.stats.multiclass import Multiclass
+from clfreport.stats.multilabel import Multilabel
+from clfreport.stats.tally import Counts
+
+FEWEST_TO_TUNE = 10  # cases with a label, and without it
+MATERIAL_GAIN = 0.01
+
+
+class MultilabelResult(ByClassResult):
+    @cached_property
+    def evidence(self) -> Multilabel:
+        return Multilabel(self.model, Multiclass(self.model, self.confusion, self.confidence))
+
+    @property
+    def by_class(self) -> Counts[Floats]:
+        return self.evidence.counts
+
+    def cells(self) -> Iterator[tuple[str, str | None, float]]:
+        for code, label in enumerate(self.classes):
+            for cell in Counts._fields[:4]:
+                yield label, cell, getattr(self.by_class, cell)[code]
+
+    def cases_behind(self, metric: str) -> float:
+        rows = super().cases_behind(metric)
+        if metric != "f1_micro" or not self.has(metric):
+            return rows
+        size = self.evidence.size(self[metric].parts[0], multilabel.MICRO_F1.influence(self.evidence))
+        return size / self.sample.structure.repeats
+
+    def _worst_scores(self, scores: Floats) -> Floats:
+        return np.where(self.evidence.true.T.toarray(), scores.min(), scores.max())
+
+    @property
+    def cut(self) -> float | None:
+        """If all the labels share one."""
+        cuts = self.model.cuts
+        return float(cuts[0]) if cuts is not None and (cuts == cuts[0]).all() else None
+
+    @property
+    def threshold(self) -> Threshold:
+        if self.model.cuts is None:
+            return Threshold(None, Source.LABELS)
+        return Threshold(self.cut, Source.DEFAULT if self.options.threshold is None else Source.GIVEN)
+
+    @property
+    def could_move(self) -> bool:
+        return self.has(self.task.auc)
+
+    @cached_property
+    def weakest(self) -> list[int]:
+        """The labels that are true or predicted, by rising F1; on a tie, the one with more errors first."""
+        c = self.by_class
+        return [int(code) for code in np.lexsort((-c.fn - c.fp, f1_of(c))) if c.positives[code] + c.fp[code]]
+
+    @cached_property
+    def swaps(self) -> list[Mistake]:
+        """Cases that lack one true label and have a false one. The commonest comes first."""
+        e = self.evidence
+        pairs = ((e.true - e.hits).multiply(e.mass[:, None]).T @ (e.given - e.hits)).tocoo()
+        order = np.lexsort((pairs.col, pairs.row, -pairs.data))[:1000]
+        return [Mistake(int(pairs.row[at]), int(pairs.col[at]), pairs.data[at]) for at in order if pairs.data[at]]
+
+    @cached_property
+    def label_choices(self) -> Mapping[str, Candidate]:
+        """The threshold with the best F1, for each label that has enough cases to choose one."""
+        if self.scored is not self:
+            return self.scored.label_choices
+
+        def choose(code: int) -> Candidate | None:
+            one = self.evidence.per_class[code]
+            if min(one.steps.positive_size, one.steps.negative_size) < FEWEST_TO_TUNE * self.sample.structure.repeats:
+                return None
+            best = thresholds.choose(one, [thresholds.BEST_F1], self.has_whole_cases)["best_f1"]
+            assert best
+            scores = one.rows().scores
+            rounded = thresholds.simplest_above(span_of(scores, scores < best.threshold).high, best.threshold)
+            return Candidate(best.threshold, rounded, best.counts, one.near(best.threshold, best.cross_fitted))
+
+        chosen = map(choose, range(len(self.classes))) if self.could_move else ()
+        return {label: choice for label, choice in zip(self.classes, chosen, strict=False) if choice}
+
+    @cached_property
+    def tuned_f1(self) -> float:
+        """The macro F1 to expect on new cases, with each label at its own threshold."""
+        f1 = f1_of(self.scored.by_class)
+        for code, label in enumerate(self.classes):
+            if label in self.label_choices:
+                f1[code] = f1_of(self.label_choices[label].cross_fitted.counts)
+        return float(np.nanmean(f1))
+
+    @property
+    def gains_from_tuning(self) -> bool:
+        if not self.label_choices or not self.ranks_well:
+            return False
+        value, _, high = self.scored["f1_macro"].parts
+        return self.tuned_f1 > max(high, value + MATERIAL_GAIN)

@@ -1,0 +1,209 @@
+"""Several labels a row, however they are saved."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx
+from samples import LABELS, assert_refused, codes, flat, multiclass, result, tagged, text_of, values, write
+from scipy import sparse
+
+import clfreport
+
+TRUE, SCORES = tagged()
+SAID = (SCORES >= 0.5) * 1
+
+
+def columns(form, matrix, names=LABELS):
+    return pd.DataFrame(matrix, columns=[form.format(name.replace(" ", "_")) for name in names])
+
+
+def lists(matrix):
+    return [[name for name, has in zip(LABELS, row, strict=True) if has] for row in matrix]
+
+
+def cells(form):
+    return pd.DataFrame({"labels": map(form, lists(TRUE)), "predictions": map(form, lists(SAID))})
+
+
+def side_by_side(*parts):
+    return pd.concat(parts, axis=1)
+
+
+def saved(frame):
+    frame.to_csv("p.csv", index=False)
+    return "p.csv"
+
+
+def counts(source=None, **options):
+    found = result(source, **options)
+    assert found["task"] == "multilabel"
+    return {name.replace("_", " "): row for name, row in found["models"][0]["confusion"].items()}
+
+
+EXPECTED = {
+    name: {
+        cell: int(((t == a) & (s == b)).sum())
+        for cell, a, b in [("tp", 1, 1), ("fp", 0, 1), ("fn", 1, 0), ("tn", 0, 0)]
+    }
+    for name, t, s in zip(LABELS, TRUE.T, SAID.T, strict=True)
+}
+WIDE = side_by_side(columns("true_{}", TRUE), columns("prob_{}", SCORES))
+LAYOUTS = {
+    "scores": WIDE,
+    "suffixes": side_by_side(columns("{}_true", TRUE), columns("{}_pred", SAID), columns("{}_proba", SCORES)),
+    "bare truth": side_by_side(columns("{}", TRUE), columns("{}_score", SCORES)).assign(is_new=TRUE[::-1, 0]),
+    "yes and no": side_by_side(columns("y_true_{}", np.where(TRUE, "Yes", "No")), columns("y_pred_{}", SAID == 1)),
+    "label stem": side_by_side(columns("label_{}", TRUE), columns("logit_{}", np.log(SCORES / (1 - SCORES)))),
+    "percent": side_by_side(columns("actual {}", TRUE), columns("probability ({})", 100 * SCORES)),
+    "blank for no": side_by_side(columns("true_{}", np.where(TRUE, "1", "")), columns("prob_{}", SCORES)),
+    "other order": side_by_side(columns("true_{}", TRUE), columns("prob_{}", SCORES).iloc[:, ::-1]),
+    "json": cells(json.dumps),
+    "python": cells(str),
+    "tuples": cells(lambda names: str(tuple(names))),
+    "sets": cells(lambda names: str(set(names))),
+    "numpy": cells(lambda names: str(np.array(names))),
+    "bars": cells("|".join),
+    "semicolons": cells("; ".join),
+    "commas": cells(", ".join),
+    "capitals": cells("|".join).assign(predictions=lambda table: table.predictions.str.upper().replace("", "None")),
+    "joined, with scores": side_by_side(cells("|".join).labels, columns("prob_{}", SCORES)),
+    "own name": cells("|".join).set_axis(["tags", "predicted_tags"], axis=1),
+    "list and joined": cells(str).assign(predictions=cells(",".join).predictions),
+}
+
+
+@pytest.mark.parametrize("name", LAYOUTS)
+def test_every_layout_gives_the_same_counts(name):
+    assert counts(saved(LAYOUTS[name])) == EXPECTED
+
+
+def test_lists_in_parquet_and_json_lines():
+    cells(list).to_parquet("p.parquet")
+    cells(list).to_json("p.jsonl", orient="records", lines=True)
+    assert counts("p.parquet") == counts("p.jsonl") == EXPECTED
+
+
+@pytest.mark.parametrize(
+    "arrays",
+    [
+        {"truth": TRUE, "predicted": SAID, "classes": LABELS},
+        {"truth": TRUE == 1, "score": SCORES, "classes": LABELS},
+        {"truth": TRUE.tolist(), "predicted": SCORES.tolist(), "classes": LABELS},
+        {"truth": sparse.csr_matrix(TRUE), "predicted": sparse.csr_matrix(SAID), "classes": LABELS},
+        {"truth": columns("{}", TRUE), "score": columns("{}", SCORES).iloc[:, ::-1]},
+        {"truth": lists(TRUE), "predicted": [set(names) for names in lists(SAID)]},
+        {"truth": [np.flatnonzero(row) for row in TRUE], "score": SCORES, "classes": LABELS},
+    ],
+)
+def test_arrays(arrays):
+    assert counts(**arrays) == EXPECTED
+
+
+def test_printed_indicator_arrays():
+    table = pd.DataFrame({"y_true": map(str, TRUE), "y_prob": map(str, SCORES.tolist())})
+    assert counts(saved(table), classes=LABELS) == EXPECTED
+
+
+def test_columns_that_are_named_by_options():
+    table = side_by_side(columns("{}", TRUE), pd.DataFrame(SCORES, columns=list("wxyz")))
+    assert counts(table, truth=list(table.columns[:4]), score="w,x,y,z") == EXPECTED
+
+
+@pytest.mark.parametrize(
+    ("truths", "predictions"),
+    [
+        (columns("{}", TRUE), columns("{}", SCORES)),
+        (columns("true_{}", TRUE), columns("prob_{}", SCORES)),
+        (cells("|".join)[["labels"]], cells("|".join)[["predictions"]]),
+    ],
+)
+def test_a_truth_file_with_rows_that_have_no_partner(truths, predictions):
+    truths = pd.concat([truths, truths[TRUE.any(axis=1)][:5]], ignore_index=True)
+    truths.assign(id=truths.index)[::-1].to_csv("truth.csv", index=False)
+    source = saved(predictions.assign(id=predictions.index))
+    assert counts(source, truth_path="truth.csv") == EXPECTED
+    assert result(source, truth_path="truth.csv")["rows_left_out"] == 5
+
+
+def test_a_sorted_file_whose_first_rows_have_one_label():
+    table = pd.concat([pd.DataFrame({"labels": ["bug", "urgent"] * 1500, "predictions": "bug"}), cells("|".join)])
+    assert counts(saved(table))["bug"]["tp"] == EXPECTED["bug"]["tp"] + 1500
+
+
+def test_a_spreadsheets_empty_rows_are_no_cases():
+    text = cells("|".join).assign(ticket=range(300)).to_csv(index=False) + ",,\n" * 4
+    assert counts(write(text)) == EXPECTED and result("p.csv")["rows_left_out"] == 0
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["Home, garden", "Food, drink", "Toys"],
+        ["Carcinoma", "Carcinoma, ductal", "Carcinoma, lobular"],
+        ["male|young", "male|old", "female|young", "female|old"],
+        ["[0, 10]", "[10, 20]", "(20, 30]"],
+        ["[CLS]", "[SEP]", "[MASK]"],
+    ],
+)
+def test_a_name_that_holds_a_mark_stays_one_class(names):
+    found = result({"y_true": names * 9, "y_pred": sorted(names * 9)})
+    assert (found["task"], set(found["classes"])) == ("multiclass", set(names))
+
+
+def test_one_hot_columns_are_one_class_a_row():
+    truth, shares = multiclass()
+    table = side_by_side(columns("true_{}", np.eye(4, dtype=int)[truth]), columns("prob_{}", shares))
+    assert values(table) == values(truth=np.eye(4)[truth], score=shares) == values(truth=truth, score=shares)
+
+
+def test_two_targets_that_are_not_yes_or_no_are_two_tasks():
+    table = WIDE.assign(true_tone=list("abc") * 100, pred_tone=list("abb") * 100)
+    assert_refused(["'true_tone'", "truth option"], table)
+    assert values(table, truth="true_tone")["accuracy"] == approx(2 / 3)
+
+
+@pytest.mark.parametrize("name", ["scores", "joined, with scores", "suffixes"])
+def test_positive_gives_one_labels_binary_report(name):
+    found = result(LAYOUTS[name], positive="bug")
+    assert (found["task"], found["positive"]) == ("binary", "bug")
+    assert values(LAYOUTS[name], positive="bug") == values(truth=TRUE[:, 1], score=SCORES[:, 1])
+
+
+def test_a_blank_truth_leaves_its_row_out_but_not_of_another_labels_report():
+    table = WIDE.assign(true_bug=WIDE.true_bug.where(WIDE.index >= 30))
+    assert (result(table)["rows_left_out"], result(table, positive="urgent")["n"]) == (30, 300)
+
+
+def test_a_sentence_is_no_answer_and_is_shown_nowhere():
+    table = cells("|".join)
+    table.loc[:9, "predictions"] = "I am sorry but Jane Roe cannot be helped"
+    evaluation = clfreport.evaluate(table)
+    found = evaluation.to_dict()
+    assert (found["classes"], found["models"][0]["unanswered"]) == (LABELS, 10)
+    assert evaluation.metric("accuracy").value == approx((TRUE == SAID).all(axis=1)[10:].sum() / 300)
+    assert "Jane" not in evaluation.report().to_html() + json.dumps(found)
+
+
+def test_a_label_that_nothing_predicts_is_named():
+    assert "labels_skipped" in codes(WIDE.drop(columns="prob_bug"))
+
+
+def test_models_side_by_side_stacked_and_in_files_agree():
+    other = (SCORES * 0.8).round(6)
+    wide = side_by_side(columns("true_{}", TRUE), columns("prob_{}_a", SCORES), columns("prob_{}_b", other))
+    blocks = [side_by_side(columns("true_{}", TRUE), columns("prob_{}", s)) for s in (SCORES, other)]
+    stack = pd.concat([block.assign(model=name) for block, name in zip(blocks, "ab", strict=True)])
+    shuffled = [blocks[0].assign(id=range(300)), blocks[1].assign(id=range(300))[::-1]]
+    gaps = [flat(result(source)["comparisons"][0]["metrics"]) for source in (wide, stack, shuffled)]
+    assert gaps[0] == approx(gaps[1]) and gaps[0] == approx(gaps[2])
+    assert [model["name"] for model in result(wide)["models"]] == ["a", "b"]
+
+
+def test_what_cannot_apply_is_refused_or_skipped():
+    assert_refused(["min_recall", "positive option"], WIDE, min_recall=0.9)
+    assert_refused(["'true_bug'", "yes or no"], pd.concat([WIDE] * 7 + [WIDE.assign(true_bug=2)]))
+    assert_refused(["4 labels", "3"], truth=TRUE, score=SCORES[:, :3])
+    assert_refused(["threshold option"], truth=TRUE, score=SCORES + 200)
+    assert "positive option" in text_of(clfreport.evaluate(WIDE).calibration())
