@@ -96,6 +96,42 @@ def probabilities_that_are_off_are_close(rng, rows):
     return "are close" in run(arrays | {"score": expit(logit(arrays["score"]) + 0.26)}).calibration().content.lead
 
 
+def _with_features(rng, rows, strength):
+    """The best possible model of eight features, half of which matter."""
+    features = {f"x{at}": rng.normal(size=rows) for at in range(5)} | {
+        f"k{at}": rng.integers(3, size=rows) for at in range(3)
+    }
+    risk = expit(-1.5 + strength * (features["x0"] + features["x1"] / 2 + features["x2"] / 2 + features["k0"] - 1))
+    return features | {"y_true": (rng.random(rows) < risk) * 1, "y_prob": risk}
+
+
+def a_sound_model_has_a_weak_slice(rng, rows):
+    return bool(clfreport.evaluate(_with_features(rng, 10 * rows, 1.2), by="auto").to_dict()["slices"])
+
+
+def an_equal_model_has_changed(rng, rows):
+    verdict = run(sound(rng, rows), baseline=run(sound(rng, rows))).summary().content.lead
+    return "is not clearly different" not in verdict
+
+
+def assured_specificity_is_missed(rng, rows):
+    found = run(sound(rng, rows), min_specificity=0.9).to_dict()["models"][0]["thresholds"]["min_specificity"]
+    cut = found["assured"]["threshold"]
+    return cut is not None and ndtr((logit(cut) - logit(0.3)) / 1.5 + 0.75) < 0.9
+
+
+def the_cost_of_amounts_is_outside_its_interval(rng, rows):
+    found = run(sound(rng, rows), cost_false_negative=rng.lognormal(0, 1, rows), cost_false_positive=0).metric(
+        "cost_per_case"
+    )
+    return not found.low <= 0.3 * (1 - true_rates(0.5)["recall"]) * np.exp(0.5) <= found.high
+
+
+def the_cheapest_threshold_for_amounts_has_a_saving(rng, rows):
+    amounts = 4 * rng.lognormal(-0.5, 1, rows)
+    return "change_threshold" in advice(sound(rng, rows), cost_false_negative=amounts, threshold=0.2)
+
+
 def _two_base_rates(rng, rows, labels):
     first, second = sound(rng, rows, 0.45), sound(rng, rows, 0.15)
     truth, score = (np.concatenate([first[part], second[part]]) for part in first)
@@ -135,6 +171,11 @@ def noisy_labels_have_skill(rng, rows):
 
 
 TRIALS = [
+    a_sound_model_has_a_weak_slice,
+    an_equal_model_has_changed,
+    assured_specificity_is_missed,
+    the_cost_of_amounts_is_outside_its_interval,
+    the_cheapest_threshold_for_amounts_has_a_saving,
     the_best_thresholds_of_labels_can_be_bettered,
     noisy_labels_have_skill,
     noise_has_skill,

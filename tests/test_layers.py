@@ -8,7 +8,16 @@ from samples import ROOT
 PACKAGE = ROOT / "src" / "clfreport"
 LAYERS = [
     *["__init__ __main__", "cli", "evaluation", "report", "jupyter", "outputs", "sections", "plots text", "tasks"],
-    *["results", "stats", "inputs.load", "inputs.labels", "inputs.rows", "inputs.roles", "inputs.formats"],
+    *[
+        "results",
+        "stats",
+        "inputs.load",
+        "inputs.sources",
+        "inputs.labels",
+        "inputs.rows",
+        "inputs.roles",
+        "inputs.formats",
+    ],
     *["inputs.cells", "inputs", "data"],
 ]
 DEPTH = {name: depth for depth, names in enumerate(LAYERS) for name in names.split()}

@@ -9,11 +9,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
+from clfreport.data import urls
 from clfreport.data.errors import InputError, RequirementError, RunError, suggestion
 from clfreport.data.options import DECLARED, FLAG, TEXTS, Options
 from clfreport.data.version import __version__
 from clfreport.jupyter.parameters import template_path
-from clfreport.outputs.files import check_targets, default_html_path, write_files
+from clfreport.outputs.files import check_endings, check_targets, to_location, write_files
 from clfreport.plots import painter
 
 EXIT_CODES = {RequirementError: 1, InputError: 2, RunError: 3, MemoryError: 3, KeyboardInterrupt: 130}
@@ -32,8 +33,10 @@ def _parser() -> argparse.ArgumentParser:
         epilog="Exit codes: 0 done, 1 a --require was missed, 2 bad input or output path, 3 the run failed.",
         allow_abbrev=False,
     )
-    parser.add_argument("predictions", nargs="+", help="A file or a folder of Parquet parts; several are compared")
-    parser.add_argument("-o", "--output", metavar="HTML", help="Where to write the page; x.csv gives x.report.html")
+    parser.add_argument("predictions", nargs="+", help="A file, a folder of parts or a URL; several are compared")
+    parser.add_argument(
+        "-o", "--output", metavar="HTML", action="append", help="Where to write the page, or a .md summary (repeatable)"
+    )
     parser.add_argument("--json", metavar="JSON", help="Also write the results as data")
     parser.add_argument("--notebook", type=Path, help="Run this edited template through papermill")
     parser.add_argument("--version", action="version", version=f"clfreport {__version__}")
@@ -65,7 +68,7 @@ def _through_notebook(arguments: argparse.Namespace, options: dict[str, object])
     files = arguments.predictions
     paths = {
         "predictions_path": files[0] if len(files) == 1 else files,
-        "html_path": arguments.output,
+        "html_path": arguments.output and (arguments.output if arguments.output[1:] else arguments.output[0]),
         "json_path": arguments.json,
     }
     parameters = {name: value for name, value in (paths | options).items() if value is not None}
@@ -80,8 +83,8 @@ def _directly(arguments: argparse.Namespace, options: dict[str, object]) -> None
     painter.start()
     from clfreport.evaluation import evaluate
 
-    files = [Path(name) for name in arguments.predictions]
-    slow = any(file.is_dir() or (file.is_file() and file.stat().st_size > LARGE_FILE) for file in files)
+    files = [to_location(name) for name in arguments.predictions]
+    slow = any(isinstance(f, str) or f.is_dir() or (f.is_file() and f.stat().st_size > LARGE_FILE) for f in files)
 
     def progress(step: str) -> None:
         if slow:
@@ -91,16 +94,20 @@ def _directly(arguments: argparse.Namespace, options: dict[str, object]) -> None
     evaluation = evaluate(files, metrics=(), **options)
     progress("Computing and drawing")
     saved = evaluation.report().save(arguments.output, arguments.json)
-    print(f"{evaluation}\nSaved {' and '.join(filter(None, [str(saved), arguments.json]))}")
+    written = [*(arguments.output or [saved]), *filter(None, [arguments.json])]
+    print(f"{evaluation}\nSaved {' and '.join(map(urls.shown, written))}")
     evaluation.check()
 
 
 def _report(arguments: argparse.Namespace) -> None:
     options = {name: value for name, value in vars(arguments).items() if name in DECLARED and value is not None}
     Options.parse(options)
-    inputs = [Path(name) for name in (*arguments.predictions, arguments.truth_path, arguments.notebook) if name]
-    targets = [arguments.output or default_html_path(inputs[0].resolve()), *filter(None, [arguments.json])]
-    check_targets(list(map(Path, targets)), inputs)
+    given = (*arguments.predictions, arguments.truth_path, arguments.baseline, arguments.notebook)
+    inputs, pages, results = (
+        [to_location(n) for n in names if n] for names in (given, arguments.output or (), [arguments.json])
+    )
+    check_targets([*pages, *results], inputs)
+    check_endings(pages, results)
     (_through_notebook if arguments.notebook else _directly)(arguments, options)
 
 
@@ -110,8 +117,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments.predictions += [word for word in unknown if not word.startswith("-")]
     try:
         if flags := [word for word in unknown if word.startswith("-")]:
-            known = [*map(_flag, DECLARED), "--output", "--json", "--notebook"]
-            raise InputError(f"There is no flag {flags[0]}.{suggestion(flags[0], known)}")
+            flag, known = flags[0].partition("=")[0], [*map(_flag, DECLARED), "--output", "--json", "--notebook"]
+            raise InputError(f"There is no flag {flag}.{suggestion(flag, known)}")
         if arguments.predictions[0] == "template":
             _copy_template(arguments.predictions[1:])
         else:

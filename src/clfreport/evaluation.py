@@ -1,6 +1,7 @@
 """The front door: `evaluate`, and the immutable, cached `Evaluation` that it returns."""
 
 import inspect
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, cast, overload
@@ -11,6 +12,7 @@ from clfreport.inputs.formats.arrays import table_from_arrays
 from clfreport.inputs.load import load
 from clfreport.outputs import json_result
 from clfreport.results.analysis import Analysis
+from clfreport.results.mistakes import find_mistakes
 from clfreport.results.requirements import parse_requirements
 from clfreport.stats.estimate import Estimate
 from clfreport.stats.metrics import COST, metric_id
@@ -19,6 +21,7 @@ from clfreport.tasks import task_for
 from clfreport.text import advice, findings, structure, verdict
 
 if TYPE_CHECKING:
+    import pandas as pd
     from matplotlib.axes import Axes
 
     from clfreport.outputs.section import Section
@@ -91,11 +94,18 @@ class Evaluation:
         return Evaluation(self._analysis.alone(names.index(name)))
 
     def metric(self, name: str) -> Estimate:
-        """One metric of the model, or of the leader among several, without computing the rest."""
-        model, name = self._analysis.leader, metric_id(name)
+        """One metric of the model, or of the one in focus among several, without computing the rest."""
+        model, name = self._analysis.focus, metric_id(name)
         if name not in model.metrics:
             raise InputError(f"This task has no metric {quote(name)}.{suggestion(name, model.metrics)}")
         return model[name]
+
+    def mistakes(self, n: int = 20, *, truth: object = None, predicted: object = None) -> "pd.DataFrame":
+        """The most confident errors, with the file's own columns, perhaps of one true or one predicted class.
+
+        These are rows, so they reach a page only through `report.add`.
+        """
+        return find_mistakes(self._analysis.focus, n, truth, predicted)
 
     def to_dict(self) -> dict[str, Any]:
         """Every result, as data that JSON can hold."""
@@ -111,6 +121,11 @@ class Evaluation:
     def paths(self) -> list[Path]:
         """The files that were read."""
         return list(self._analysis.paths)
+
+    @property
+    def locations(self) -> list[Path | str]:
+        """The same as they were given: a URL in place of its local copy."""
+        return [one.url or one.path for one in self._analysis.predictions.origins if one.path]
 
     @property
     def title(self) -> str | None:
@@ -140,7 +155,11 @@ def evaluate(source: object = None, *, metrics: Given = (), **options: Any) -> E
     """
     if source is None:
         source, options = table_from_arrays(options)
+    baseline = options.get("baseline")
+    if baseline is not None and not isinstance(baseline, str | os.PathLike | int | float):  # a table or a result
+        baseline, options["baseline"] = baseline.to_dict() if isinstance(baseline, Evaluation) else baseline, "baseline"
     parsed = Options.parse(options)
+    baseline = parsed.baseline if isinstance(baseline, str | int | float) else baseline
     functions = name_metrics(metrics)
     parse_requirements(parsed.require, [*functions, COST])  # a mistyped one is refused before a long read
     sources: Mapping[str, object] = {"a table in memory": source}
@@ -148,7 +167,7 @@ def evaluate(source: object = None, *, metrics: Given = (), **options: Any) -> E
         if not source:
             raise InputError("The list of predictions is empty. Give at least one path or table.")
         sources = {f"model {position}": item for position, item in enumerate(source, 1)}
-    predictions = load(sources, parsed)
+    predictions = load(sources, parsed, baseline)
     return Evaluation(Analysis(task_for(predictions.target.task, parsed, functions), predictions, parsed))
 
 

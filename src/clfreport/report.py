@@ -2,18 +2,28 @@
 
 import json
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from clfreport.data import urls
 from clfreport.data.errors import InputError
 from clfreport.jupyter import page, saved
 from clfreport.jupyter.cells import MAY_FAIL, Cell, Output
 from clfreport.jupyter.kernel import Kernel, Run, running_kernel
 from clfreport.outputs import foreign, html
-from clfreport.outputs.files import PathLike, default_html_path, write_files
+from clfreport.outputs.files import (
+    SUMMARIES,
+    PathLike,
+    check_endings,
+    default_html_path,
+    ending,
+    to_location,
+    write_files,
+)
 from clfreport.outputs.section import Results, Section
+from clfreport.outputs.summary import to_markdown
 from clfreport.plots import painter
 from clfreport.sections.parts import paint
 
@@ -21,7 +31,7 @@ from clfreport.sections.parts import paint
 @dataclass(frozen=True)
 class _Entry:
     output: Output
-    evaluation: Results | None
+    section: Section | None
     identity: object  # what is added again under the same identity replaces it
     run: Run | None  # None if its place does not follow a cell's
 
@@ -79,7 +89,7 @@ class Report:
         plain = repr(section) if section else "Added to the report."
         data, metadata = fragment.output(plain, report_title=None, kernel=kernel.began if kernel else 0, **more)
         output = {"output_type": "display_data", "data": data, "metadata": metadata}
-        return _Entry(output, evaluation, (id(evaluation), fragment.key) if evaluation else fragment, run)
+        return _Entry(output, section, (id(evaluation), fragment.key) if evaluation else fragment, run)
 
     def add(self, item: object) -> None:
         """Show and keep a section, Markdown text, a matplotlib figure, a DataFrame or a Styler."""
@@ -133,7 +143,7 @@ class Report:
 
     @property
     def _evaluations(self) -> list[Results]:
-        return [entry.evaluation for entry in self._entries if entry.evaluation]
+        return [entry.section.evaluation for entry in self._entries if entry.section and entry.section.evaluation]
 
     def _naming(self, first: Results | None = None) -> dict[str, object]:
         first = first or next(iter(self._evaluations), None)
@@ -142,10 +152,13 @@ class Report:
         named = f": {first.paths[0].name}" if first and len(first.paths) == 1 else ""
         return {"report_title": html.DEFAULT_TITLE + named, "is_untitled": True}
 
-    def _first_on(self, cells: list[Cell]) -> Results | None:
-        evaluations = {id(entry.output): entry.evaluation for entry in self._entries}
+    def _sections_on(self, cells: list[Cell]) -> list[Section]:
+        sections = {id(entry.output): entry.section for entry in self._entries}
         outputs = (output for cell in cells if not cell.is_hidden for output in cell.outputs)
-        return next(filter(None, (evaluations.get(id(output)) for output in outputs)), None)
+        return [section for output in outputs if (section := sections.get(id(output)))]
+
+    def _first_on(self, cells: list[Cell]) -> Results | None:
+        return next((section.evaluation for section in self._sections_on(cells) if section.evaluation), None)
 
     @property
     def title(self) -> str:
@@ -164,30 +177,36 @@ class Report:
         cells, folders, _ = self._cells()
         return "".join(fragment.standalone for fragment in page.fragments_of(cells, folders) if not fragment.quiet)
 
-    def save(self, html_path: PathLike | None = None, json_path: PathLike | None = None) -> Path:
+    def save(self, html_path: PathLike | Sequence[PathLike] | None = None, json_path: PathLike | None = None) -> Any:
         """Write the page; by default x.csv gives x.report.html in the current folder.
 
-        `json_path` also gets the results of the first section's evaluation.
+        A name that ends in .md gets a Markdown summary, and a list gets each of its names. Any may be a URL.
+        `json_path` also gets the results of the first section's evaluation. Gives the first path.
         """
+        given = html_path if isinstance(html_path, list | tuple) else [html_path]
+        pages, results = ([to_location(one) for one in group if one] for group in (given, [json_path]))
+        check_endings(pages, results)
         painter.stop()
         cells, folders, remark = self._cells()
         first = self._first_on(cells)
         text = page.to_page(cells, folders, self._naming(first))
         if not any(page.is_added(output) for cell in cells for output in cell.outputs) or (json_path and not first):
             raise InputError("The report has no sections yet. Run the cells that add them, then save again.")
-        source = first.paths[0] if first and first.paths else None
-        target = Path(str(html_path)).expanduser() if html_path else default_html_path(source)
-        texts = [(target, text)]
-        if json_path and first:
-            data = json.dumps(first.to_dict(), ensure_ascii=False, allow_nan=False)
-            texts.append((Path(str(json_path)).expanduser(), data + "\n"))
-        write_files(texts, [path for evaluation in self._evaluations for path in evaluation.paths])
+        if not pages:
+            pages = [default_html_path(first.paths[0] if first and first.paths else None)]
+        title = str(self._naming(first)["report_title"])
+        texts = [
+            (one, to_markdown(title, self._sections_on(cells)) if ending(one) in SUMMARIES else text) for one in pages
+        ]
+        if first:
+            texts += [(one, json.dumps(first.to_dict(), ensure_ascii=False, allow_nan=False) + "\n") for one in results]
+        write_files(texts, [one for evaluation in self._evaluations for one in evaluation.locations])
         if kernel := running_kernel():
-            paths = [str(path) for path, _ in texts]
+            paths = [urls.shown(path) for path, _ in texts]
             about = {"saved": paths, "verdict": repr(first) if first else "", **self._naming(first)}
             kernel.show(
                 {"data": {"text/plain": f"Saved {' and '.join(paths)}"}, "metadata": {html.METADATA_KEY: about}}
             )
             if remark:
                 kernel.tell(remark)
-        return target
+        return pages[0]

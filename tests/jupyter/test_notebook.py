@@ -267,7 +267,7 @@ def test_pipeline_tools_parameters_and_an_output_that_cannot_be_read(csv):
     [
         ("treshold = 0.3", "Did you mean 'threshold'"),
         ("threshold = 30", "0 to 1"),
-        ("html_path = 'mine.ipynb'", "never written over"),
+        ("html_path = 'mine.ipynb'", "Cannot write mine.ipynb"),
     ],
 )
 def test_a_slip_in_the_parameters_cell_stops_the_run(line, message):

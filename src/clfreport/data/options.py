@@ -2,6 +2,7 @@
 
 import ast
 import math
+import re
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, fields
@@ -67,7 +68,13 @@ KIND = Type("str", f"one of {listed(ScoreKind)}", ScoreKind)
 POLICY = Type("str", "wrong or drop", lambda value: _text(value).lower(), ("wrong", "drop").__contains__)
 ENCODING = Type("str", "an encoding such as shift_jis", _text, lambda name: "".encode(name) is not None)
 NUMBER = _number("a number", lambda _: True)
-COST = _number("a number, 0 or more", lambda value: value >= 0)
+PRICE = Type(
+    "float",
+    "a number, 0 or more, or a column",
+    lambda value: value if isinstance(value, str) and re.search(r"[^\W\deE]", value) else _float(value),
+    lambda value: isinstance(value, str) or 0 <= value < 1e100,
+)
+ROOM = _number("a share such as 0.05, or a number of cases above 1", lambda value: value > 0)
 TARGET = _number("a share above 0 and up to 1, such as 0.9", lambda value: 0 < value <= 1)
 SHARE = _number("a share between 0 and 1, such as 0.02", lambda value: 0 < value < 1)
 LEVEL = _number("a share from 0.5 to below 1, such as 0.95", lambda value: 0.5 <= value < 1)
@@ -102,12 +109,17 @@ class Options:
     fold: tuple[str, ...] = _option(TEXTS, "Columns that give a row's fold, repeat or seed; found when not given")
     cluster: str | None = _option(TEXT, "Column shared by rows that are not independent; found when not given")
     unanswered: str | None = _option(POLICY, "wrong or drop: what a case with no usable prediction counts as")
-    cost_false_positive: float | None = _option(COST, "Cost of one false alarm")
-    cost_false_negative: float | None = _option(COST, "Cost of one missed case")
+    cost_false_positive: float | str | None = _option(PRICE, "Cost of one false alarm, or a column of them")
+    cost_false_negative: float | str | None = _option(PRICE, "Cost of one missed case, or a column of them")
     min_recall: float | None = _option(TARGET, "Find a threshold that reaches this recall")
     min_precision: float | None = _option(TARGET, "Find a threshold that reaches this precision")
+    min_specificity: float | None = _option(TARGET, "Find a threshold that reaches this specificity")
+    max_flagged: float | None = _option(ROOM, "Find a threshold that flags at most this share, or this many cases")
+    tune_on: tuple[str, ...] = _option(TEXTS, "Rows that choose the threshold and are not scored, written like where")
     prevalence: float | None = _option(SHARE, "Share of positives where the model will run")
-    by: tuple[str, ...] = _option(TEXTS, "Columns to break the results down by")
+    by: tuple[str, ...] = _option(TEXTS, "Columns to break the results down by; auto searches for weak slices")
+    focus: str | None = _option(TEXT, "The model that the report is about, among several")
+    baseline: str | None = _option(TEXT, "What to hold it against: a model's name, a file or a stored JSON result")
     require: tuple[str, ...] = _option(TEXTS, "Conditions on metrics; a miss fails the run")
     title: str | None = _option(TEXT, "Title of the report")
     confidence_level: float = _option(LEVEL, "Level of every interval", 0.95)
@@ -127,7 +139,17 @@ class Options:
                     checked[name] = converted
             if name not in checked:
                 raise InputError(f"The {name} option takes {kind.expects}, not {quote(value)}.")
+        if "threshold" in checked and checked.get("tune_on"):
+            raise InputError("The tune_on option chooses the threshold, so the threshold option cannot also be given.")
         return cls(**checked)
+
+    @property
+    def costs(self) -> tuple[float | str, float | str] | None:
+        """Of a false alarm and of a miss. One that is not given beside one that is counts as 1."""
+        alarm, miss = self.cost_false_positive, self.cost_false_negative
+        if alarm is None and miss is None:
+            return None
+        return 1.0 if alarm is None else alarm, 1.0 if miss is None else miss
 
     @property
     def class_order(self) -> list[str]:

@@ -1,22 +1,24 @@
 """Checked predictions: what the input layer hands on."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, NamedTuple, cast
+from typing import Any, Literal, NamedTuple, cast
 
 import numpy as np
 
-from clfreport.data import sets, wording
+from clfreport.data import sets, urls, wording
 from clfreport.data.arrays import Bools, Floats, Index, Ints, Labels, code_type, renumber
+from clfreport.data.errors import InputError, listed, quote
 from clfreport.data.options import ScoreKind
 from clfreport.data.schema import Schema
 from clfreport.data.sets import Sparse
 from clfreport.data.structure import Clusters, Structure
 
+MISSING_GROUP = "(missing)"
 LABELS_ONLY = "the predictions have labels but no scores"
 
 
@@ -41,7 +43,32 @@ def positions_after(positions: Ints | None, rows: Index) -> Ints:
 @dataclass(frozen=True)
 class Segments:
     labels: Labels  # named in the order to show them
-    kind: Literal["category", "number", "date"]
+    kind: Literal["category", "listed", "trend"]  # no order; an order to keep; a rise or fall to draw
+
+
+@dataclass(frozen=True)
+class Feature:
+    """A column to search for weak slices, cut into a few levels."""
+
+    codes: Ints
+    conditions: Mapping[str, Bools]  # in words, with the levels that meet each
+
+
+@dataclass(frozen=True)
+class Home:
+    """The table that a model came from, so that its rows can be read again."""
+
+    position: int  # among the sources
+    read: Callable[[Ints], Any] | None  # gives a DataFrame of some rows
+    columns: Sequence[str]
+    own: Ints | None = None  # once lined up with other models: its rows,
+    shared: Ints | None = None  # and the positions that its sample has for them
+
+    def rows_for(self, positions: Ints) -> Ints:
+        if self.shared is not None:
+            order = self.shared.argsort()
+            positions = order[self.shared.searchsorted(positions, sorter=order)]
+        return positions if self.own is None else self.own[positions]
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +83,8 @@ class Sample:
     cluster_codes: Ints | None = None
     folds: Labels | None = None
     labels: Sparse | None = None  # where a case has several; `truth` is then 0, which stands for the right set
+    prices: Floats | None = None  # what an error on each row costs, where a cost is a column
+    features: Mapping[str, Feature] = field(default_factory=dict)
 
     @property
     def n(self) -> int:
@@ -76,7 +105,8 @@ class Sample:
         sizes = self.sizes and self.sizes.take(rows)
         clusters = None if self.cluster_codes is None else self.cluster_codes[rows]
         positions, labels = positions_after(self.positions, rows), None if self.labels is None else self.labels[rows]
-        return Sample(self.truth[rows], sizes, positions, {}, self.structure, clusters, labels=labels)
+        prices = None if self.prices is None else self.prices[rows]
+        return Sample(self.truth[rows], sizes, positions, {}, self.structure, clusters, None, labels, prices)
 
 
 @dataclass(frozen=True)
@@ -99,6 +129,8 @@ class Model:
     columns: Mapping[str, str] = field(default_factory=dict)
     labels: Sparse | None = None  # where a case has several; `predicted` is then 0 for the right set and 1 for another
     cuts: Floats | None = None  # each label's threshold, if the labels were cut from the scores
+    tuning: "Model | None" = None  # the same model, on the rows that choose its threshold
+    home: Home | None = None
 
     def giving(self, labels: Sparse, is_silent: Bools) -> "Model":
         labels = sets.only(labels, ~is_silent)
@@ -128,6 +160,11 @@ class Model:
 class Origin:
     name: str
     path: Path | None = None
+    url: str = field(default="", repr=False)  # if `path` is a copy of it; it may hold credentials
+
+    def stamp(self) -> tuple[int, int] | None:
+        """Changes when the file does."""
+        return (self.path.stat().st_size, self.path.stat().st_mtime_ns) if self.path and self.path.is_file() else None
 
 
 @dataclass(frozen=True)
@@ -201,6 +238,14 @@ class Target:
 
 
 @dataclass(frozen=True)
+class Stored:
+    """A JSON result, as some release wrote it."""
+
+    name: str
+    result: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
 class Predictions:
     target: Target
     models: tuple[Model, ...]
@@ -210,3 +255,14 @@ class Predictions:
     origins: tuple[Origin, ...]
     schemas: tuple[Schema, ...]
     remarks: Remarks
+    baseline: int | Stored | None = None  # a model's position, or an earlier result
+
+
+def find_model(models: Sequence[Model], name: str, option: str) -> int:
+    """By its name or, where only one would fit, by its column, its file or its name within that."""
+    names, wanted = [model.name for model in models], {name, Path(name).stem}
+    forms = [{*model.name.split(": "), *(model.home.columns if model.home else ())} for model in models]
+    found = [names.index(name)] if name in names else [at for at, own in enumerate(forms) if own & wanted]
+    if len(found) != 1:
+        raise InputError(f"The {option} option names {quote(urls.shown(name))}, but the models are {listed(names)}.")
+    return found[0]

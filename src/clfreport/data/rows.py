@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from clfreport.data.arrays import Bools, Floats, Index, Ints, Labels
-from clfreport.data.predictions import Remarks, Sizes, positions_after
+from clfreport.data.predictions import Home, Remarks, Sizes, positions_after
 from clfreport.data.schema import ModelColumns, Schema
 from clfreport.data.structure import Structure
 
@@ -21,6 +21,7 @@ class ModelRows:
     tags: tuple[str, ...] = ()  # the class that each array's name gives
     top: Ints | None = None  # in place of one score a class: which was highest, or -1
     binned: Bools | None = None
+    home: Home | None = None
 
     @property
     def lacks_scores(self) -> Bools | bool:
@@ -47,7 +48,7 @@ class Rows:
     truth: Labels
     models: tuple[ModelRows, ...]
     sizes: Sizes | None
-    by: Mapping[str, pa.ChunkedArray]
+    carried: Mapping[str, pa.ChunkedArray]
     marks: Mapping[str, Labels]
     is_counted: bool  # each row is a count of rows that were too many to hold
     is_recount: bool = False  # the same cases as the Rows before, counted for another model
@@ -58,6 +59,8 @@ class Rows:
     folds: Labels | None = None
     case_codes: Ints | None = None  # where cases are repeated
     groupings: Mapping[str, Ints] = field(default_factory=dict)  # the codes of each column that may give clusters
+    tuning: Bools | None = None  # the rows that choose the threshold, and are not scored
+    features: Mapping[str, pa.ChunkedArray] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.truth.codes)
@@ -71,6 +74,10 @@ class Rows:
     def entries(self) -> Floats | None:
         """How many of the table's rows each row stands for, where that is not one."""
         return self.sizes.cases if self.sizes and self.is_counted and not self.schema.count else None
+
+    @property
+    def reported(self) -> Bools:
+        return np.ones(len(self), bool) if self.tuning is None else ~self.tuning
 
     def cases(self, rows: Bools) -> int:
         return int(np.count_nonzero(rows) if self.sizes is None else self.sizes.cases[rows].sum())
@@ -88,10 +95,12 @@ class Rows:
             models=tuple(model.take(kept) for model in self.models),
             sizes=self.sizes and self.sizes.take(kept),
             ids=None if self.ids is None else self.ids.take(kept),
-            by={name: column.take(kept) for name, column in self.by.items()},
+            carried={name: column.take(kept) for name, column in self.carried.items()},
             marks={name: labels[kept] for name, labels in self.marks.items()},
             positions=positions_after(self.positions, kept),
             folds=self.folds and self.folds[kept],
             case_codes=None if self.case_codes is None else self.case_codes[kept],
             groupings={name: codes[kept] for name, codes in self.groupings.items()},
+            tuning=None if self.tuning is None else self.tuning[kept],
+            features={name: column.take(kept) for name, column in self.features.items()},
         )

@@ -77,6 +77,7 @@ class Condition:
     column: str
     relation: str
     value: str
+    option: str  # where or tune_on
 
 
 GIVEN, NAMED, GUESSED = "as given", "by its name", "a guess from its values"
@@ -92,6 +93,9 @@ class Schema:
     cluster: str | None  # as given; otherwise the rows decide
     by: tuple[str, ...]
     where: tuple[Condition, ...]
+    tune_on: tuple[Condition, ...]
+    costs: Mapping[str, str]  # columns, by the name that an option gave
+    features: tuple[str, ...]  # columns to search for weak slices
     splits: tuple[str, ...]  # columns that may mark training and test rows
     names: str | None  # a column that has the truth again, with the classes' names in place of their codes
     hints: Mapping[str, Hint | None]  # columns that may say how rows belong together
@@ -113,9 +117,14 @@ class Schema:
         return [*blocks, *ids, *(self.hinted(Hint.INDEX) if blocks else ())]
 
     @property
+    def carried(self) -> list[str]:
+        """The columns that go with the rows as they were written."""
+        return list(dict.fromkeys([*self.by, *self.costs.values()]))
+
+    @property
     def marks(self) -> list[str]:
         """The columns whose labels say which rows count."""
-        return list(dict.fromkeys([*(rule.column for rule in self.where), *self.splits]))
+        return list(dict.fromkeys([*(rule.column for rule in self.where + self.tune_on), *self.splits]))
 
     @property
     def labels(self) -> list[str]:

@@ -1,24 +1,25 @@
 """The input layer's front door. Data passes once through formats, roles, rows and labels."""
 
-import os
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 
+from clfreport.data.arrays import Ints
 from clfreport.data.errors import InputError
 from clfreport.data.limits import MAX_MODELS, check_limit
 from clfreport.data.options import Options
-from clfreport.data.predictions import Predictions, Remarks
+from clfreport.data.predictions import Home, Predictions, Remarks, notice
 from clfreport.data.rows import ModelRows, Rows
 from clfreport.data.schema import Schema
 from clfreport.data.wording import unique_names
 from clfreport.inputs.cells.columns import to_labels
 from clfreport.inputs.cells.sets import find_separator
 from clfreport.inputs.cells.spelling import is_number
-from clfreport.inputs.formats import open_table
+from clfreport.inputs.formats.stored import read_stored
 from clfreport.inputs.formats.table import Kind, Table
 from clfreport.inputs.labels import interpret
 from clfreport.inputs.roles import find_schema
@@ -27,15 +28,7 @@ from clfreport.inputs.rows.join import JoinedTable
 from clfreport.inputs.rows.pairing import pair_files
 from clfreport.inputs.rows.source import HeldSource
 from clfreport.inputs.rows.structure import structured_rows
-
-
-@contextmanager
-def _reading(name: object) -> Iterator[None]:
-    try:
-        yield
-    except (OSError, UnicodeError, pa.ArrowException) as error:
-        cause = str(getattr(error, "strerror", None) or error).splitlines()[0][:200]
-        raise InputError(f"Cannot read {name}: {cause}. Check that the file is complete and readable.") from error
+from clfreport.inputs.sources import Input, baseline_model, baseline_source, reading
 
 
 def _file_names(tables: list[Table]) -> list[str]:
@@ -54,9 +47,10 @@ def _named_after(file: str, parts: list[Rows]) -> Iterator[Rows]:
         yield replace(rows, models=tuple(map(ModelRows.named, rows.models, names)))
 
 
-def _open(source: object, options: Options, name: str) -> Table:
-    with _reading(source if isinstance(source, str | os.PathLike) else name):
-        return open_table(source, options, name)
+def _rows_at(own: Input, truths: Input | None, options: Options, positions: Ints) -> Any:
+    table = JoinedTable(own.open(), truths.open(), options) if truths else own.open()
+    with reading(own.name):
+        return table.rows_at(positions)
 
 
 def _held(table: Table, schema: Schema, options: Options) -> HeldSource:
@@ -74,7 +68,7 @@ def _held(table: Table, schema: Schema, options: Options) -> HeldSource:
 
 def _read(table: Table, options: Options, truths: Table | None) -> list[Rows]:
     remarks = Remarks()
-    with _reading(table.origin.name):
+    with reading(table.origin.name):
         if truths:
             table = JoinedTable(table, truths, options)
             options, remarks = replace(options, truth=table.truth, id=table.id), table.remarks
@@ -82,7 +76,8 @@ def _read(table: Table, options: Options, truths: Table | None) -> list[Rows]:
         if truths and not options.truth and not schema.sets:
             raise InputError(f"Found no predictions for the labels of {truths.origin.name}. Name one with truth.")
         scores = [model.scores for model in schema.models if model.scores]
-        if table.fits(sum(len(table.head_scores(one)) if one.is_vector else len(one.names) for one in scores)):
+        numbers = sum(len(table.head_scores(one)) if one.is_vector else len(one.names) for one in scores)
+        if table.fits(numbers + len(schema.features)):
             return [rows.noting(remarks) for rows in structured_rows(_held(table, schema, options), options)]
         if schema.sets:
             raise InputError(
@@ -91,23 +86,41 @@ def _read(table: Table, options: Options, truths: Table | None) -> list[Rows]:
             )
         from clfreport.inputs.rows.condense import condense
 
-        return condense(table, schema, options)
+        if schema.features:
+            text = "No weak slices were searched for, since the rows are too many to hold. Name the by columns."
+            remarks += notice("breakdown_skipped", text)
+        return [rows.noting(remarks) for rows in condense(table, replace(schema, features=()), options)]
 
 
-def _read_several(tables: list[Table], options: Options, truths: Table | None) -> Iterator[Rows]:
-    ids = shared_id(tables, options)
+def _read_all(inputs: list[Input], truths: Input | None, options: Options) -> Iterator[Rows]:
+    tables, truth_table = [one.open() for one in inputs], truths.open() if truths else None
+    ids = shared_id(tables, options) if len(tables) > 1 else [options.id]
     for position, name in enumerate(_file_names(tables)):
         own = replace(options, id=ids[position] if ids else None)
-        yield from _named_after(name, _read(tables[position], own, truths))
+        parts = _read(tables[position], own, truth_table)
+        home = partial(
+            Home, position, None if parts[0].is_counted else partial(_rows_at, inputs[position], truths, own)
+        )
+        parts = [
+            replace(rows, models=tuple(replace(m, home=home(m.columns.columns)) for m in rows.models)) for rows in parts
+        ]
+        yield from _named_after(name, parts) if len(tables) > 1 else parts
 
 
-def load(sources: Mapping[str, object], options: Options) -> Predictions:
+def load(sources: Mapping[str, object], options: Options, baseline: object = None) -> Predictions:
     """`sources` are paths or tables, by the name to use for one that has no file name."""
     check_limit(len(sources), MAX_MODELS, "sources", "Compare fewer at a time.")
-    tables = [_open(source, options, name) for name, source in sources.items()]
-    truths = _open(options.truth_path, replace(options, sheet=None), "") if options.truth_path else None
-    origins = tuple(table.origin for table in (*tables, truths) if table)
-    files = _read(tables[0], options, truths) if len(tables) == 1 else list(_read_several(tables, options, truths))
-    del tables, truths  # a table in memory may hold a copy of the data
-    files, pairing = pair_files(files)
-    return interpret(files, options, pairing, origins)
+    inputs = [Input(source, name, options) for name, source in sources.items()]
+    truths = Input(options.truth_path, "", replace(options, sheet=None)) if options.truth_path else None
+    earlier = baseline_source(baseline, inputs, options)
+    with reading("the baseline"):
+        stored = read_stored(earlier.origin, earlier.source) if earlier and earlier not in inputs else None
+    if earlier and not stored and earlier not in inputs:
+        inputs.append(earlier)
+    origins = tuple(one.origin for one in (*inputs, truths, earlier if stored else None) if one)
+    files, pairing = pair_files(list(_read_all(inputs, truths, options)))
+    predictions = interpret(files, options, pairing, origins)
+    if stored or baseline is None:
+        return replace(predictions, baseline=stored)
+    position = inputs.index(earlier) if earlier else None
+    return replace(predictions, baseline=baseline_model(predictions.models, position, options))

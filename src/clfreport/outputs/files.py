@@ -2,13 +2,38 @@
 
 import os
 import secrets
+import tempfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from clfreport.data import urls
 from clfreport.data.errors import InputError, quote
 
 PathLike = str | os.PathLike[str]
+Location = Path | str  # a text is a URL
 COMPRESSED = {".gz", ".bz2", ".zst"}
+PAGES, SUMMARIES, RESULTS = {".html", ".htm"}, {".md", ".markdown"}, {".json"}
+OTHER_FORMATS = """.pdf .doc .docx .odt .rtf .ppt .pptx .xls .xlsx .csv .tsv .txt .rst .tex .png .jpg .jpeg .svg .xml
+    .yaml .yml .toml .jsonl .parquet .pkl .ipynb .zip .gz .py"""
+
+
+def to_location(given: object) -> Location:
+    given = urls.local(given)
+    return str(given) if urls.is_url(given) else Path(os.path.expanduser(str(given)))  # noqa: PTH111 - it takes ~$x
+
+
+def ending(target: Location) -> str:
+    return Path(urls.name_of(target)).suffix.lower()
+
+
+def check_endings(pages: Iterable[Location], results: Iterable[Location]) -> None:
+    """A name that promises some other format would mislead whoever opens it."""
+    known = PAGES | SUMMARIES | RESULTS | set(OTHER_FORMATS.split())
+    for targets, allowed, use in ((pages, PAGES | SUMMARIES, ".html or .md"), (results, RESULTS, ".json")):
+        for target in targets:
+            if ending(target) in known - allowed:
+                then = ", and print the page from a browser" if ending(target) == ".pdf" else ""
+                raise InputError(f"Cannot write {urls.shown(target)} in that format. End the name in {use}{then}.")
 
 
 def default_html_path(source: Path | None) -> Path:
@@ -19,13 +44,25 @@ def default_html_path(source: Path | None) -> Path:
     return Path(f"{plain.stem}.report.html")
 
 
-def check_targets(targets: Sequence[Path], inputs: Iterable[Path]) -> None:
+def check_targets(targets: Sequence[Location], inputs: Iterable[Location]) -> None:
+    inputs = list(inputs)
+    remote = [urls.shown(target) for target in targets if isinstance(target, str)]
+    for url in remote:
+        if remote.count(url) > 1 or url in map(urls.shown, inputs):
+            raise InputError(f"{url} is an input or another output, and is never written over. Choose another path.")
+    try:
+        _check_paths(*([one for one in group if isinstance(one, Path)] for group in (targets, inputs)))
+    except (OSError, RuntimeError, ValueError) as error:  # a loop of links is a RuntimeError
+        raise error if isinstance(error, InputError) else InputError(f"Cannot use that path: {error}.") from None
+
+
+def _check_paths(targets: Sequence[Path], inputs: Iterable[Path]) -> None:
     if len({target.resolve() for target in targets}) < len(targets):
         raise InputError(f"Two outputs would both be {quote(targets[0].name)}. Give each its own path.")
     sources = [source.resolve() for source in inputs if source.exists()]
     for target in targets:
         final = target.resolve()  # as it will be written: nope/../in.csv is in.csv
-        is_part = target.suffix not in (".html", ".json") and any(p in sources for p in final.parents)
+        is_part = ending(target) not in PAGES | SUMMARIES | RESULTS and any(p in sources for p in final.parents)
         if final.exists() and (is_part or any(map(final.samefile, sources))):
             raise InputError(f"{target} is an input, and is never written over. Choose another path.")
         if final.exists() and ".ipynb" in (target.suffix.lower(), final.suffix.lower()):
@@ -34,12 +71,23 @@ def check_targets(targets: Sequence[Path], inputs: Iterable[Path]) -> None:
             raise InputError(f"{target} is a folder or a device. Give the name of a file.")
 
 
-def write_files(texts: Sequence[tuple[Path, str]], inputs: Iterable[Path] = ()) -> None:
+def _upload(url: str, text: str) -> None:
+    """From a file of the same name, so that the store knows its type."""
+    with urls.reaching(url, "write") as (files, path), tempfile.TemporaryDirectory(prefix="clfreport-") as folder:
+        draft = Path(folder, f"report{ending(url)}")
+        draft.write_text(text, encoding="utf-8", errors="replace", newline="\n")
+        files.put_file(str(draft), path)
+
+
+def write_files(texts: Sequence[tuple[Location, str]], inputs: Iterable[Location] = ()) -> None:
     """Stage every file beside its target, and rename them only once all are complete."""
     check_targets([target for target, _ in texts], inputs)
     staged: dict[Path, Path] = {}
     try:
-        for target, text in texts:
+        for target, text in sorted(texts, key=lambda pair: isinstance(pair[0], str)):
+            if isinstance(target, str):
+                _upload(target, text)
+                continue
             final = target.resolve()
             final.parent.mkdir(parents=True, exist_ok=True)
             draft = final.with_name(f".clfreport-{secrets.token_hex(6)}.tmp")

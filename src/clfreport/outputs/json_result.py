@@ -4,10 +4,12 @@ import math
 from typing import Any
 
 from clfreport.results.analysis import Analysis
+from clfreport.results.change import Change
 from clfreport.results.comparison import Comparison
 from clfreport.results.folds import Folds
 from clfreport.results.model import Candidate, ModelResult
-from clfreport.stats.compare import Disagreement
+from clfreport.results.slices import Slice
+from clfreport.stats.compare import Difference, Disagreement
 from clfreport.stats.decisions import SILENT_CELLS
 from clfreport.stats.estimate import Estimate
 from clfreport.stats.metrics import BINARY
@@ -55,12 +57,12 @@ def _folds(folds: Folds) -> Data:
     }
 
 
-def _choice(model: ModelResult, choice: Candidate | None) -> Data:
+def _choice(choice: Candidate | None) -> Data:
     if choice is None:
         return {"threshold": None, "reason": "no threshold meets the target"}
     fitted = choice.cross_fitted
     metrics = {name: BINARY[name].statistic(fitted) for name in ("precision", "recall", "f1", "share_flagged")}
-    costs = {"cost_per_case": float(model.costs.of(fitted.counts) / fitted.counts.total)} if model.costs else {}
+    costs = {} if choice.cross_fitted_cost is None else {"cost_per_case": float(choice.cross_fitted_cost)}
     flags = math.isfinite(choice.threshold)
     return {
         **({"threshold": choice.threshold} if flags else {"threshold": None, "reason": "flagging nothing is best"}),
@@ -95,18 +97,20 @@ def _model(model: ModelResult, order: list[str], whole: bool = True) -> Data:
         "confusion": _confusion(model, order),
         "metrics": _estimates({name: model[name] for name in model.metrics}),
         "per_class": {name: per_class[name] for name in order},
-        "thresholds": {rule: _choice(model, c) | _assured(model, rule) for rule, c in model.choices.items()}
-        if whole
-        else {},
-        "label_thresholds": {name: _choice(model, c) for name, c in model.label_choices.items()} if whole else {},
+        "thresholds": {rule: _choice(c) | _assured(model, rule) for rule, c in model.choices.items()} if whole else {},
+        "label_thresholds": {name: _choice(c) for name, c in model.label_choices.items()} if whole else {},
         "at_prevalence": _estimates(model.at_prevalence(prevalence)) if prevalence else None,
         "folds": model.folds and _folds(model.folds),
         "auc_error_bound": model.auc_error_bound,
     }
 
 
+def _difference(found: Difference) -> Data:
+    return _estimate(found.estimate) | {"p": found.p, "p_adjusted": found.p_adjusted}
+
+
 def _comparison(pair: Comparison) -> Data:
-    metrics = {name: _estimate(d.estimate) | {"p": d.p, "p_adjusted": d.p_adjusted} for name, d in pair.metrics.items()}
+    metrics = {name: _difference(d) for name, d in pair.metrics.items()}
     return {
         "a": pair.a.name,
         "b": pair.b.name,
@@ -116,8 +120,21 @@ def _comparison(pair: Comparison) -> Data:
     }
 
 
+def _change(change: Change) -> Data:
+    metrics = {
+        name: _difference(d) | {"baseline": change.earlier.estimate(name).value} for name, d in change.metrics.items()
+    }
+    return {"baseline": change.earlier.name, "paired": change.paired, "metrics": metrics}
+
+
+def _slice(found: Slice) -> Data:
+    value, elsewhere, p = found.shortfall
+    about = {"columns": list(found.columns), "condition": found.condition, "n": found.n, "metric": found.metric}
+    return about | {"value": value, "elsewhere": elsewhere, "p_adjusted": p}
+
+
 def to_dict(analysis: Analysis) -> Data:
-    order, sample = analysis.predictions.target.order, analysis.leader.sample
+    order, sample = analysis.predictions.target.order, analysis.focus.sample
     return {
         "schema_version": SCHEMA_VERSION,
         "task": analysis.task.name,
@@ -129,6 +146,8 @@ def to_dict(analysis: Analysis) -> Data:
         "classes": order,
         "positive": analysis.predictions.target.positive,
         "confidence_level": analysis.options.confidence_level,
+        "focus": analysis.focus.name,
+        "change": analysis.change and _change(analysis.change),
         "verdict": " ".join(verdict.paragraphs(analysis)).strip(),
         "advice": [{k: v for k, v in one._asdict().items() if v is not None} for one in advice.advise(analysis)],
         "models": [_model(model, order) for model in analysis.models],
@@ -140,6 +159,7 @@ def to_dict(analysis: Analysis) -> Data:
             }
             for breakdown in analysis.breakdowns
         },
+        "slices": [_slice(found) for found in analysis.slices],
         "requirements": [
             {"condition": o.requirement.text, "model": o.model, "value": o.value, "passed": o.passed}
             for o in analysis.outcomes

@@ -24,6 +24,9 @@ class Results(Protocol):
     def paths(self) -> list[Path]: ...
 
     @property
+    def locations(self) -> list[Path | str]: ...
+
+    @property
     def title(self) -> str | None: ...
 
     def to_dict(self) -> dict[str, Any]: ...
@@ -98,4 +101,5 @@ def make_section(key: str, analysis: Analysis, evaluation: Results) -> Section:
     if lacking := topic.lacks(analysis):
         content = Content(f"Skipped, because {lacking}.", [])
         return Section(key, topic.title, content, str(lacking), not topic.always_listed, evaluation)
-    return Section(key, topic.title, topic.content(analysis), evaluation=evaluation)
+    content = topic.content(analysis)
+    return Section(key, content.title or topic.title, content, evaluation=evaluation)

@@ -69,6 +69,6 @@ def trend(
     ax.plot(steps, value, "o-" if joined else "o", color=style.BLUE, ms=5, gid="values")
     _flag(ax, steps, value, weak, None if overall is None else ax.axhline(overall, **style.REFERENCE))
     every = math.ceil(len(names) / 8)
-    ax.set_xticks(steps[::every], [name.removeprefix("Week of ") for name in names[::every]], rotation=35, ha="right")
+    ax.set_xticks(steps[::every], names[::every], rotation=35, ha="right")
     _value_axis(ax, "y", is_share)
     style.label_axes(ax, "", label)

@@ -1,17 +1,21 @@
 """One model's results on two classes."""
 
+import math
 from collections.abc import Mapping
 from functools import cached_property, partial
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from clfreport.data import wording
 from clfreport.data.arrays import Floats, Ints, span_of
-from clfreport.data.options import DEFAULT_THRESHOLDS
+from clfreport.data.errors import InputError
+from clfreport.data.options import DEFAULT_THRESHOLDS, ScoreKind
 from clfreport.data.predictions import Model
 from clfreport.data.structure import Clusters
 from clfreport.results.model import Candidate, ModelResult, Source, Threshold
-from clfreport.stats import assurance, decisions, ranking, thresholds
+from clfreport.stats import decisions, losses, ranking, thresholds
 from clfreport.stats.binary import Binary
 from clfreport.stats.decisions import Decisions
 from clfreport.stats.estimate import Confidence, Estimate, Undefined
@@ -19,6 +23,7 @@ from clfreport.stats.influence import Cells
 from clfreport.stats.metrics import PER_CLASS
 from clfreport.stats.steps import Scored, ScoreTally
 from clfreport.stats.tally import Counts, cells_of, effective_size
+from clfreport.stats.thresholds import Aim
 
 MATERIAL_SAVING = 0.01
 RESTS_ON = {
@@ -75,6 +80,45 @@ class BinaryResult(ModelResult):
     def _worst_scores(self, scores: Floats) -> Floats:
         return np.where(self.sample.truth, scores.min(), scores.max())
 
+    def sureness(self, rows: Ints, scores: Floats) -> Floats:
+        """The probability of the class that it gave or, for other scores, the distance from the threshold."""
+        flagged = self.predicted[rows] == 1
+        if self.model.kind is ScoreKind.RANKING:
+            return abs(scores - (self.cut if self.cut is not None else np.nanmedian(self._rows.scores)))
+        shares = losses.probabilities(scores, self._rows.kind)
+        return np.where(flagged, shares, 1 - shares)
+
+    def tuned(self) -> Self:
+        if self.model.tuning is not None:
+            tuning = type(self)(self.task, self.model.tuning, self.classes, self.options).scored
+            cut = tuning._best_threshold(self.aims)
+            if cut is None:  # flagging nothing is best
+                cut = math.floor(max(np.nanmax(self._rows.scores), tuning._rows.scores.max())) + 1
+            vars(self)["threshold"] = Threshold(cut, Source.TUNED)
+        return self
+
+    def _best_threshold(self, aims: Mapping[Aim, float]) -> float | None:
+        """Among those that meet every target: the cheapest, or else the best for the first target, or for F1."""
+        if not self.has("roc_auc"):
+            raise InputError(
+                "The tune_on rows need both classes, with scores, to choose a threshold. Give it more rows."
+            )
+        steps, rule = self.evidence.steps, next((aim.rule(goal) for aim, goal in aims.items()), thresholds.BEST_F1)
+        met = [aim.is_met(steps.counts(slice(None)), goal) for aim, goal in aims.items()]
+        if self.costs:
+            steps, rule = self.evidence.priced.steps, thresholds.lowest_cost(self.costs)
+        step = thresholds.best_step(steps, rule, np.all(met, axis=0) if met else None)
+        if step is None:
+            names = wording.joined([aim.id for aim in aims])
+            raise InputError(f"No threshold meets {names} on the tune_on rows. Relax that, or improve the model.")
+        return None if step < 0 else float(steps.threshold[step])
+
+    @property
+    def aims(self) -> Mapping[Aim, float]:
+        goals = {aim: getattr(self.options, aim.id) for aim in thresholds.AIMS}
+        cases = self.sample.sizes.mass.sum() if self.sample.sizes else self.sample.n
+        return {aim: goal if goal <= 1 else min(1, goal / cases) for aim, goal in goals.items() if goal}
+
     def simplest(self, threshold: float) -> float:
         return thresholds.simplest_above(self._scores.highest_under(threshold), threshold)
 
@@ -98,9 +142,9 @@ class BinaryResult(ModelResult):
     @cached_property
     def evidence(self) -> Binary:
         counts, squares = self.confusion.by_class.one(1), self.confusion.squares_by_class.one(1)
-        return Binary(
-            counts, squares, self.confidence, self.sample.clusters, self._cells, lambda: self._rows, lambda: self.cut
-        )
+        sample = self.sample
+        rest = self._cells, lambda: self._rows, lambda: self.cut
+        return Binary(counts, squares, self.confidence, sample.clusters, *rest, sample.prices, sample.sizes)
 
     def _cells(self, clusters: Clusters, code: int = 1) -> Cells:
         return Cells(cells_of(self.sample.truth, self.predicted, code, 2), clusters)
@@ -133,17 +177,15 @@ class BinaryResult(ModelResult):
             return {}
         rules = [thresholds.BEST_F1, thresholds.YOUDEN]
         rules += [thresholds.lowest_cost(self.costs)] if self.costs else []
-        rules += [thresholds.min_recall(self.options.min_recall)] if self.options.min_recall else []
-        rules += [thresholds.min_precision(self.options.min_precision)] if self.options.min_precision else []
-        chosen = thresholds.choose(self.evidence, rules, self.has_whole_cases)
-        return {
-            rule: Candidate(
-                one.threshold, self.simplest(one.threshold), one.counts, self.deciding(one.cross_fitted, one.threshold)
-            )
-            if one
-            else None
-            for rule, one in chosen.items()
-        }
+        rules += [aim.rule(goal) for aim, goal in self.aims.items()]
+        chosen = thresholds.choose(self.evidence, self.evidence.priced, rules, self.has_whole_cases)
+        return {rule: self._candidate(one) if one else None for rule, one in chosen.items()}
+
+    def _candidate(self, choice: thresholds.Choice) -> Candidate:
+        threshold, priced = choice.threshold, choice.cross_fitted_priced
+        cost = self.costs.of(priced) / self.counts.total if self.costs else None
+        fitted = self.deciding(choice.cross_fitted, threshold)
+        return Candidate(threshold, self.simplest(threshold), choice.counts, fitted, cost, priced)
 
     @cached_property
     def assured(self) -> Mapping[str, Candidate | None]:
@@ -151,11 +193,11 @@ class BinaryResult(ModelResult):
         if self.scored is not self:
             return self.scored.assured
         found: dict[str, Candidate | None] = {}
-        for name, find in {"recall": assurance.for_recall, "precision": assurance.for_precision}.items():
-            if f"min_{name}" in self.choices:
-                steps, confidence = self.evidence.steps, Confidence(self.confidence.level, self._widest_effect)
-                step = find(steps, getattr(self.options, f"min_{name}"), confidence)
-                found[f"min_{name}"] = None if step is None else self._at(float(steps.threshold[step]))
+        for aim, goal in self.aims.items():
+            if self.choices:
+                steps = self.evidence.steps
+                step = aim.assure(steps, goal, Confidence(self.confidence.level, self._widest_effect))
+                found[aim.id] = None if step is None else self._at(float(steps.threshold[step]))
         return found
 
     def _at(self, threshold: float) -> Candidate:
@@ -166,12 +208,23 @@ class BinaryResult(ModelResult):
     def _widest_effect(self) -> float:
         return max(self.design_effect("recall"), self.design_effect("specificity"))
 
-    def clearness(self, prices: tuple[Any, Any], new: Counts, old: Counts) -> Any:
-        """By how many standard errors some decisions cost less than others."""
-        mass, square, effect = self.counts, self.evidence.squares, self._widest_effect
+    def clearness(self, prices: tuple[Any, Any], new: Counts, old: Counts, of: Decisions | None = None) -> Any:
+        """By how many standard errors some decisions cost less than others. They are counted as `of` counts."""
+        of = of or self.evidence
+        mass, square, effect = of.counts, of.squares, self._widest_effect
         units = effect * square.negatives / mass.negatives, effect * square.positives / mass.positives
-        is_apart = old is self.counts and self.cut is None and 0 < new.flagged < new.total
+        is_apart = old is mass and self.cut is None and 0 < new.flagged < new.total
         return thresholds.clearness(prices, new, old, units, nested=not is_apart)
+
+    def cost_at(self, thresholds: ArrayLike) -> Any:
+        """For each case."""
+        assert self.costs
+        tally = self.evidence.scores if self.sample.prices is None else self._priced_scores
+        return self.costs.of(tally.counts(thresholds)) / self.counts.total
+
+    @cached_property
+    def _priced_scores(self) -> ScoreTally:
+        return self.evidence.priced.rows().tally
 
     @cached_property
     def saving(self) -> float:
@@ -179,19 +232,23 @@ class BinaryResult(ModelResult):
         if self.scored is not self:
             return self.scored.saving
         choice, costs = self.choices.get("lowest_cost"), self.costs
-        if not choice or not costs:
+        if not choice or not choice.cross_fitted_priced or not costs:
             return 0
-        new, rivals = choice.cross_fitted.counts, [self.counts, *thresholds.without_a_model(self.counts).values()]
-        saved = costs.of(self.counts) - costs.of(new)
-        is_clear = all(self.clearness(costs, new, rival) > self.confidence.z for rival in rivals)
-        return saved if is_clear and saved > MATERIAL_SAVING * costs.of(self.counts) else 0
+        new, now = choice.cross_fitted_priced, self.evidence.priced
+        saved, rivals = (
+            costs.of(now.counts) - costs.of(new),
+            [now.counts, *thresholds.without_a_model(now.counts).values()],
+        )
+        is_clear = all(self.clearness(costs, new, rival, now) > self.confidence.z for rival in rivals)
+        return saved if is_clear and saved > MATERIAL_SAVING * costs.of(now.counts) else 0
 
     @property
     def costs_more_than_none(self) -> bool:
-        costs, lazy = self.costs, thresholds.without_a_model(self.counts).values()
+        costs, now = self.costs, self.evidence.priced
         if not costs or not self.has("balanced_accuracy"):
             return False
-        return any(self.clearness(costs, new, self.counts) > self.confidence.z for new in lazy)
+        lazy = thresholds.without_a_model(now.counts).values()
+        return any(self.clearness(costs, new, now.counts, now) > self.confidence.z for new in lazy)
 
     @cached_property
     def has_better_f1(self) -> bool:

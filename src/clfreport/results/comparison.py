@@ -18,8 +18,14 @@ from clfreport.stats.estimate import Confidence, Estimate, Undefined
 from clfreport.stats.intervals import holm
 from clfreport.stats.metrics import COST
 
+BY_DELTA = ("main", "ranking", "rates", "weighted", "rare")  # topics whose influences are true derivatives
 MATERIAL_GAP = 0.01  # of a metric that runs to 1
 MATERIAL_COST = 0.05  # of the cost
+
+
+def margin(model: ModelResult, metric: str) -> float:
+    """The smallest gap that matters."""
+    return MATERIAL_COST * (model[metric].value or 1) if metric == COST else MATERIAL_GAP
 
 
 class Comparison:
@@ -27,12 +33,7 @@ class Comparison:
 
     def __init__(self, a: ModelResult, b: ModelResult) -> None:
         self.a, self.b, self.paired = a, b, a.sample is b.sample
-        self.metrics: dict[str, Difference] = {}
-        for metric in a.task.tests:
-            try:
-                self.metrics[metric] = self._difference(metric)
-            except Undefined as undefined:
-                self.metrics[metric] = Difference(Estimate(None, reason=str(undefined)))
+        self.metrics = {metric: self.difference(metric) for metric in a.task.tests}
         self.disagreement = self.joint.disagreement if self.paired else None
         for large in ("joint", "_both_scored"):  # there may be hundreds of pairs
             vars(self).pop(large, None)
@@ -51,15 +52,22 @@ class Comparison:
             raise Undefined("no case has a score from both")
         return self.a.part(rows), self.b.part(rows)
 
+    def difference(self, metric: str) -> Difference:
+        try:
+            return self._difference(metric)
+        except Undefined as undefined:
+            return Difference(Estimate(None, reason=str(undefined)))
+
     def _difference(self, metric: str) -> Difference:
         first, second = self.a.judged(metric), self.b.judged(metric)
         _ = first.parts, second.parts
-        if not self.paired or first is not self.a[metric] or second is not self.b[metric]:
+        test = self.a.task.tests.get(metric) or (self.a.metrics[metric].topic in BY_DELTA and delta_test(metric))
+        if not test or not self.paired or first is not self.a[metric] or second is not self.b[metric]:
             return compare.unpaired(first, second, Confidence(self.a.confidence.level))
         a, b = self._both_scored if self.a.metrics[metric].needs_scores else (self.a, self.b)
         gap, statistic = a[metric].parts[0] - b[metric].parts[0], a.metrics[metric].statistic
         confidence = a.evidence.allowing_for(lambda: statistic.influence(a.evidence) - statistic.influence(b.evidence))
-        return a.task.tests[metric](Paired(a, b, lambda: self.joint, gap, confidence))
+        return test(Paired(a, b, lambda: self.joint, gap, confidence))
 
     def is_clear(self, metric: str) -> bool:
         p = self.metrics[metric].p_adjusted
@@ -68,13 +76,9 @@ class Comparison:
     def has(self, metric: str) -> bool:
         return self.metrics[metric].estimate.low is not None
 
-    def margin(self, metric: str) -> float:
-        """The smallest gap that matters."""
-        return MATERIAL_COST * (self.a[metric].value or 1) if metric == COST else MATERIAL_GAP
-
     def are_alike(self, metric: str) -> bool:
         """Whether the range rules out a gap that matters."""
-        return self.has(metric) and max(map(abs, self.metrics[metric].estimate.parts)) < self.margin(metric)
+        return self.has(metric) and max(map(abs, self.metrics[metric].estimate.parts)) < margin(self.a, metric)
 
     def leader(self, metric: str) -> ModelResult:
         gap = (self.metrics[metric].estimate.value or 0) * self.a.metrics[metric].better
@@ -108,9 +112,7 @@ def brier_test(pair: Paired) -> Difference:
 
 
 def cost_test(pair: Paired) -> Difference:
-    costs, truth = pair.a.costs, pair.a.sample.truth
-    assert costs
-    a, b = ((model.predicted != truth) * np.array(costs)[truth] for model in (pair.a, pair.b))
+    a, b = pair.by_row(lambda evidence: evidence.row_costs(pair.a.costs))
     return compare.paired_t(a, b, pair.a.sample, pair.confidence)
 
 

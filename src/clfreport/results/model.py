@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cache, cached_property
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 
-from clfreport.data.arrays import Floats, Index, Ints
+from clfreport.data.arrays import Bools, Floats, Index, Ints
 from clfreport.data.options import Options
 from clfreport.data.predictions import Model, Sample
 from clfreport.stats.binary import Binary
@@ -19,7 +19,7 @@ from clfreport.stats.metrics import Metric
 from clfreport.stats.multiclass import Multiclass
 from clfreport.stats.multilabel import Multilabel
 from clfreport.stats.tally import Confusion, Counts
-from clfreport.stats.thresholds import Costs
+from clfreport.stats.thresholds import Aim, Costs
 
 if TYPE_CHECKING:
     from clfreport.results.comparison import Test
@@ -44,6 +44,7 @@ class Task:
     group_columns: tuple[str, ...]
     group_gaps: tuple[str, ...]
     group_tests: tuple[str, ...]
+    slice_tests: Mapping[str, int | None]  # shares of right answers, each with its true class or None for all
     voice: str  # how its results are put in words: a name in text/__init__.py
     sections: str  # names in sections/catalogue.py, in order
     other_sections: str  # why the rest do not apply
@@ -56,6 +57,7 @@ class Source(StrEnum):
     LABELS = "labels"
     DEFAULT = "default"
     CHOSEN_HERE = "youden"
+    TUNED = "tuned"
 
 
 class Threshold(NamedTuple):
@@ -70,12 +72,16 @@ class Candidate(NamedTuple):
     rounded: float  # the shortest number that flags the same cases
     counts: Counts[float]
     cross_fitted: Decisions
+    cross_fitted_cost: float | None = None  # for each case
+    cross_fitted_priced: Counts[float] | None = None
 
 
 def costs_in(options: Options) -> Costs | None:
-    """A cost that is not given beside one that is counts as 1."""
-    given = options.cost_false_positive, options.cost_false_negative
-    return None if given == (None, None) else Costs(*(1.0 if c is None else c for c in given))
+    """Where a cost is a column, the rows carry the prices and these are 1."""
+    if not options.costs:
+        return None
+    alarm, miss = options.costs
+    return Costs(1, 1) if isinstance(alarm, str) or isinstance(miss, str) else Costs(alarm, miss)
 
 
 class ModelResult(ABC):
@@ -122,6 +128,10 @@ class ModelResult(ABC):
         if metric == self.task.auc and self.folds and self.folds.disagree:
             return self.folds.mean(metric)
         return self[metric]
+
+    def estimate(self, metric: str, of: str | None = None) -> Estimate:
+        """Of the whole model, or of one class."""
+        return self.judged(metric) if of is None else self.per_class[self.classes.index(of)][metric]
 
     def behind(self, metric: str) -> Self:
         return self.scored if self.metrics[metric].needs_scores else self
@@ -184,6 +194,26 @@ class ModelResult(ABC):
             yield self.classes[actual], said[predicted], mass
 
     @property
+    def kinds(self) -> Ints:
+        """Each row's kind of case, of which some are harder than others."""
+        return self.sample.truth
+
+    def mistakes(self, truth: int | None, predicted: int | None) -> Bools:
+        """The rows that it got wrong, perhaps of one true class or with one prediction."""
+        rows = self.predicted != self.sample.truth
+        rows &= True if truth is None else self.sample.truth == truth
+        return rows & (True if predicted is None else self.predicted == predicted)
+
+    def answers_at(self, rows: Ints) -> tuple[list[Any], list[Any]]:
+        """The truth and the prediction, by name."""
+        names = np.array([*self.classes, None], object)
+        return list(names[self.sample.truth[rows]]), list(names[self.predicted[rows]])
+
+    @abstractmethod
+    def sureness(self, rows: Ints, scores: Floats) -> Floats:
+        """How confident it was of its answer, given the scores of those rows."""
+
+    @property
     def has_whole_cases(self) -> bool:
         return not self.options.weight and self.sample.structure.repeats == 1
 
@@ -220,6 +250,15 @@ class ModelResult(ABC):
         return chance < 1 and not self.beats_guessing and not self.ranks_well and not could_be_good
 
     # A task that has no threshold keeps these defaults.
+
+    def tuned(self) -> Self:
+        """With the threshold that the `tune_on` rows choose."""
+        return self
+
+    @property
+    def aims(self) -> Mapping[Aim, float]:
+        """The targets that options set for a threshold, each as a share."""
+        return {}
 
     @property
     def could_move(self) -> bool:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clfreport.data.arrays import Floats
+from clfreport.data.arrays import Floats, Ints
 from clfreport.data.options import ScoreKind
 from clfreport.results.model import ModelResult
 from clfreport.stats import decisions
@@ -52,6 +52,11 @@ class MulticlassResult(ByClassResult):
         is_true = np.arange(len(scores))[:, None] == self.sample.truth
         others = (1 - scores.min()) / (len(scores) - 1) if self.model.kind is ScoreKind.PROBABILITY else scores.max()
         return np.where(is_true, scores.min(), others)
+
+    def sureness(self, rows: Ints, scores: Floats) -> Floats:
+        if scores.ndim == 1:
+            return scores
+        return np.vstack([scores, np.full(len(rows), np.nan)])[self.predicted[rows], np.arange(len(rows))]
 
     @cached_property
     def weakest(self) -> list[int]:

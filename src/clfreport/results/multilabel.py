@@ -2,10 +2,14 @@
 
 from collections.abc import Iterator, Mapping
 from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 
-from clfreport.data.arrays import Floats, span_of
+from clfreport.data.arrays import Bools, Floats, Ints, span_of
+from clfreport.data.options import DEFAULT_THRESHOLDS, ScoreKind
+from clfreport.data.predictions import Model
+from clfreport.data.sets import sizes_of
 from clfreport.results.model import Candidate, Source, Threshold
 from clfreport.results.multiclass import ByClassResult, Mistake
 from clfreport.stats import multilabel, thresholds
@@ -52,7 +56,50 @@ class MultilabelResult(ByClassResult):
     def threshold(self) -> Threshold:
         if self.model.cuts is None:
             return Threshold(None, Source.LABELS)
+        if self.options.tune_on:
+            return Threshold(self.cut, Source.TUNED)
         return Threshold(self.cut, Source.DEFAULT if self.options.threshold is None else Source.GIVEN)
+
+    def on(self, model: Model) -> Self:
+        cuts = self.model.cuts
+        if cuts is not None and model.scores is not None and model.cuts is not cuts:
+            model = model.cut_at(cuts)
+        return super().on(model)
+
+    def tuned(self) -> Self:
+        if self.model.tuning is None:
+            return self
+        chosen, usual = self.on(self.model.tuning).label_choices, DEFAULT_THRESHOLDS.get(self.model.kind, 0.0)
+        cuts = np.array([chosen[label].threshold if label in chosen else usual for label in self.classes])
+        return type(self)(self.task, self.model.cut_at(cuts), self.classes, self.options)
+
+    @property
+    def kinds(self) -> Ints:
+        return sizes_of(self.evidence.true)
+
+    def mistakes(self, truth: int | None, predicted: int | None) -> Bools:
+        """Narrowed to the rows where one label was missed, or falsely given."""
+        rows, e = self.predicted != 0, self.evidence
+        for code, labels in ((truth, e.true), (predicted, e.given)):
+            if code is not None:
+                rows &= (labels - e.hits) @ (np.arange(len(self.classes)) == code) > 0
+        return rows
+
+    def answers_at(self, rows: Ints) -> tuple[list[Any], list[Any]]:
+        true, given = (
+            [[self.classes[code] for code in sorted(codes)] for codes in labels[rows].tolil().rows]
+            for labels in (self.evidence.true, self.evidence.given)
+        )
+        return true, given
+
+    def sureness(self, rows: Ints, scores: Floats) -> Floats:
+        """Of its most confident wrong label."""
+        wrong = (self.evidence.given - self.evidence.true)[rows].tocoo()
+        own = scores[wrong.col, wrong.row]
+        against = 1 - own if self.model.kind is ScoreKind.PROBABILITY else -own
+        found = np.full(len(rows), np.nan)
+        np.fmax.at(found, wrong.row, np.where(wrong.data > 0, own, against))
+        return found
 
     @property
     def could_move(self) -> bool:
@@ -82,7 +129,7 @@ class MultilabelResult(ByClassResult):
             one = self.evidence.per_class[code]
             if min(one.steps.positive_size, one.steps.negative_size) < FEWEST_TO_TUNE * self.sample.structure.repeats:
                 return None
-            best = thresholds.choose(one, [thresholds.BEST_F1], self.has_whole_cases)["best_f1"]
+            best = thresholds.choose(one, one, [thresholds.BEST_F1], self.has_whole_cases)["best_f1"]
             assert best
             scores = one.rows().scores
             rounded = thresholds.simplest_above(span_of(scores, scores < best.threshold).high, best.threshold)

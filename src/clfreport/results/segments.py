@@ -83,6 +83,14 @@ def rankable(breakdown: Breakdown, position: int, metric: str) -> dict[str, Mode
     return {name: m for name, m in shown.items() if m and m.has(metric) and m.cases_behind(metric) >= MIN_IN_CLASS}
 
 
+def judgeable(breakdown: Breakdown, metric: str, of: str | None) -> dict[str, ModelResult]:
+    """One model's groups that have enough cases for a metric, or for that of one class."""
+    if of is None:
+        return rankable(breakdown, 0, metric)
+    shown = {group.name: model for group in breakdown.groups if (model := group.shown(0))}
+    return {name: m for name, m in shown.items() if m.by_class.positives[m.classes.index(of)] >= MIN_IN_CLASS}
+
+
 def _at_one_base_rate(groups: list[ModelResult], metric: str) -> Floats:
     """Each group's recall or specificity once its threshold has moved, in log-odds, as far as its base rate has.
 

@@ -40,19 +40,19 @@ class Topic:
     folded: Callable[[Analysis], str] = lambda _: ""  # if all but its lead goes in a fold, the fold's name
 
     def content(self, analysis: Analysis) -> Content:
-        lead, parts, data = self._on_its_cases(analysis)
-        parts = [_named(part, analysis) for part in parts] if analysis.has_several else parts
+        content = self._on_its_cases(analysis)
+        parts = [_named(part, analysis) for part in content.parts] if analysis.has_several else content.parts
         name = self.folded(analysis)
-        return Content(lead, [Fold(name, parts)] if name else parts, data)
+        return content._replace(parts=[Fold(name, parts)] if name else parts)
 
     def _on_its_cases(self, analysis: Analysis) -> Content:
         if not self.uses_scores or analysis.scored is analysis:
             return self.build(analysis)
-        lead, parts, data = self.build(analysis.scored)
+        content = self.build(analysis.scored)
         partly = [model for model in drawn(analysis) if model.scored is not model]
         shares = [f"{whose(analysis, m)}{m.scored.sample.n:,} of {m.sample.n:,}" for m in partly]
         note = f"This covers only the cases that have a score ({'; '.join(shares)}), which may be the easier ones."
-        return Content(lead, [note, *parts] if partly else parts, data)
+        return content._replace(parts=[note, *content.parts]) if partly else content
 
     def lacks(self, analysis: Analysis) -> Undefined | None:
         try:
@@ -63,7 +63,7 @@ class Topic:
 
 
 def _named(part: Part, analysis: Analysis) -> Part:
-    """A chart whose title names no model is the leader's."""
+    """A chart whose title names no model is about the one in focus."""
     if isinstance(part, Fold):
         return part._replace(parts=[_named(inner, analysis) for inner in part.parts])
     starts = tuple(
@@ -75,7 +75,7 @@ def _named(part: Part, analysis: Analysis) -> Part:
 
 
 def needs_ranking(analysis: Analysis) -> object:
-    return analysis.leader[analysis.task.auc].parts
+    return analysis.focus[analysis.task.auc].parts
 
 
 def is_rare(model: ModelResult) -> bool:
@@ -151,8 +151,8 @@ def in_topic(model: ModelResult, *topics: str) -> list[str]:
 
 
 def drawn(analysis: Analysis[Result], usable: Callable[[Result], bool] = lambda _: True) -> list[Result]:
-    """The models that share a figure, best first."""
-    return list(islice(filter(usable, analysis.ranked), MOST_CURVES))
+    """The models that share a figure, the one in focus first."""
+    return list(islice(filter(usable, analysis.focus_first), MOST_CURVES))
 
 
 def legend_labels(models: Sequence[ModelResult], metric: str) -> list[str]:

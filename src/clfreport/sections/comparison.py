@@ -9,18 +9,23 @@ from clfreport.data import wording
 from clfreport.plots import intervals
 from clfreport.plots.style import Layout
 from clfreport.results.analysis import Analysis
+from clfreport.results.change import Change, EarlierModel
 from clfreport.results.comparison import Comparison
 from clfreport.results.model import ModelResult
 from clfreport.sections import common
 from clfreport.sections.parts import Beside, Cell, Chart, Content, Fold, Part, Point, Row, Table
+from clfreport.stats.estimate import Estimate
 from clfreport.stats.intervals import combine
+from clfreport.text import change as change_text
 from clfreport.text import numbers, phrases
 
 EVERY_PAIR_UP_TO = 6
+TONES = {1: "good", 0: "", -1: "bad"}
+STORED = "A stored result has no rows, so the tests are unpaired, and it keeps the threshold and costs that it had."
 
 
 def _needs(analysis: Analysis) -> None:
-    if not analysis.has_several:
+    if not analysis.has_several and not analysis.change:
         raise common.NotAsked("there is one model; give several files or several score columns to compare")
 
 
@@ -42,9 +47,13 @@ def _difference(pair: Comparison, first: ModelResult, name: str) -> Cell:
         return Cell(phrases.UNDEFINED, tone="faint")
     estimate = found.estimate if pair.a is first or found.estimate.low is None else combine([(-1, found.estimate)])
     tone = ("good" if pair.leader(name) is first else "bad") if pair.is_clear(name) else ""
+    return _gap(estimate, found.p_adjusted, is_share, tone)
+
+
+def _gap(estimate: Estimate, p: float, is_share: bool, tone: str) -> Cell:
     value = phrases.value(estimate, is_share, signed=True) + (" pts" if is_share else "")
     limits = phrases.interval(estimate, is_share, signed=True)
-    return Cell(value, f"{limits}\np {numbers.p_value(found.p_adjusted)}", tone)
+    return Cell(value, f"{limits}\np {numbers.p_value(p)}", tone)
 
 
 def _pairs(analysis: Analysis) -> list[tuple[ModelResult, ModelResult]]:
@@ -76,7 +85,7 @@ def _disagreements(analysis: Analysis) -> list[Part]:
     return [Fold("Who is right where they disagree", [Table("", header, rows, wordy=True)])] if rows else []
 
 
-def build(analysis: Analysis) -> Content:
+def _among_models(analysis: Analysis) -> Content:
     best, deciding = analysis.leader, analysis.deciding_metric
     metric = best.metrics[deciding]
     offered = dict.fromkeys([deciding, *analysis.task.leaderboard])
@@ -103,7 +112,7 @@ def build(analysis: Analysis) -> Content:
         Layout(height=0.4 + 0.32 * len(labels), left=0.2 + 0.085 * max(map(wording.width, labels))),
     )
     tested = "The verdict comes from a test of the difference, since overlapping intervals are not a test."
-    rest = f"A section about one model describes the leader, {wording.named(best.name)}."
+    rest = f"A section about one model describes {wording.named(analysis.focus.name)}."
     points = [
         Point("How they were compared", f"{analysis.predictions.pairing} {tested}"),
         Point("The rest of this report", rest),
@@ -133,6 +142,40 @@ def build(analysis: Analysis) -> Content:
         ]
 
     return Content(lead, parts, records)
+
+
+def _since_baseline(analysis: Analysis, change: Change) -> Content:
+    model, metric = change.model, change.deciding
+    rows: list[Row] = [
+        [
+            model.metrics[name].label,
+            common.estimate_cell(change.earlier.estimate(name), model.metrics[name].is_share),
+            common.metric_cell(model, name),
+            _gap(found.estimate, found.p_adjusted or 0, model.metrics[name].is_share, TONES[change.direction(name)]),
+        ]
+        for name, found in change.metrics.items()
+    ]
+    header = ["Measure", f"Baseline ({change.earlier.n:,} cases)", f"Now ({model.sample.n:,})", "Change"]
+    how = analysis.predictions.pairing if isinstance(change.earlier, EarlierModel) else STORED
+    key = "Bold changes are clear of chance: green is better and red worse. p is how often luck gives one so large."
+    parts: list[Part] = [Table("", header, rows), f"{key} {how}"]
+    if len(analysis.models) > 1 + isinstance(change.earlier, EarlierModel):
+        parts.append(Fold("All the models", _among_models(analysis).parts))
+    lead = "No measure is defined for both."
+    if metric:
+        lead = f"The change in {phrases.metric_name(model, metric)} is {change_text.gap(change, metric)}."
+
+    def records() -> list[dict[str, object]]:
+        return [
+            common.record(found.estimate, metric=name) | {"p": found.p, "p_adjusted": found.p_adjusted}
+            for name, found in change.metrics.items()
+        ]
+
+    return Content(lead, parts, records, "What changed?")
+
+
+def build(analysis: Analysis) -> Content:
+    return _since_baseline(analysis, analysis.change) if analysis.change else _among_models(analysis)
 
 
 TOPIC = common.Topic("comparison", "Which model is better?", build, _needs)

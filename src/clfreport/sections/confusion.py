@@ -36,7 +36,7 @@ def _reading(model: BinaryResult, metric: str, sentence: str) -> str:
 
 
 def _four_cells(analysis: Analysis[BinaryResult]) -> Content:
-    model = analysis.leader
+    model = analysis.focus
     c, names = model.counts, list(reversed(model.classes))
     margins = {model.metrics[m].label: phrases.metric(model, m) for m in ("recall", "specificity", "precision", "npv")}
     errors = [counted(c.fn, "miss", "misses"), counted(c.fp, "false alarm")]
@@ -93,7 +93,7 @@ def _distances(shown: Ints, columns: int, grades: int) -> Floats:
 
 
 def _class_grid(analysis: Analysis[MulticlassResult], by_distance: bool = False) -> Content:
-    model = analysis.leader
+    model = analysis.focus
     counts, shown = model.evidence.counts, _shown_classes(model)
     hidden = np.count_nonzero(counts.positives + counts.fp) - len(shown)
     rows = wording.short_names((model.classes[code] for code in shown), 16)

@@ -54,7 +54,7 @@ def _records(models: list[BinaryResult], lines: list[curves.Curve]) -> list[dict
 
 
 def _curves(analysis: Analysis[BinaryResult]) -> Content:
-    model, models = analysis.leader, common.drawn(analysis)
+    model, models = analysis.focus, common.drawn(analysis)
     labels = common.legend_labels(models, "f1") if analysis.has_several else ["Precision and recall at every threshold"]
     lines = list(map(partial(_curve, most=common.CURVE_POINTS // min(3, len(models))), labels, models))
     now = phrases.metric(model, "f1")
@@ -123,7 +123,7 @@ def _overlaid(analysis: Analysis[ByClassResult]) -> Beside:
 
 
 def _classes(analysis: Analysis[ByClassResult]) -> Content:
-    model, counts = analysis.leader, analysis.leader.evidence.counts
+    model, counts = analysis.focus, analysis.focus.evidence.counts
     noun, nouns = analysis.task.noun, analysis.task.nouns
     codes, (recall, precision) = _by_rising_f1(counts), _class_points(counts)
     names = [model.classes[code] for code in codes]

@@ -17,12 +17,12 @@ NAMED = 12
 
 
 def _needs(analysis: Analysis) -> None:
-    if not analysis.leader.folds:
+    if not analysis.focus.folds:
         raise common.NotAsked("the rows come from no cross-validation folds")
 
 
 def build(analysis: Analysis) -> Content:
-    model, folds = analysis.leader, analysis.leader.folds
+    model, folds = analysis.focus, analysis.focus.folds
     assert folds
     name = next((name for name in model.task.deciding if folds.mean(name).value is not None), "accuracy")
     metric, label = model.metrics[name], phrases.metric_name(model, name)

@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 
+from clfreport.data import wording
 from clfreport.data.options import ScoreKind
 from clfreport.plots import decision
 from clfreport.plots.style import Layout
@@ -18,6 +19,7 @@ from clfreport.text import numbers, phrases
 from clfreport.text.phrases import whose
 
 TOPS = np.array([0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5])
+DECILES = np.arange(1, 11) / 10
 MANY_RISKS = 0.5  # standard errors more, since the best of many risks is partly the luckiest
 RISKS = np.concatenate([np.arange(1, 10) / 1000, np.arange(1, 96) / 100])
 
@@ -51,8 +53,26 @@ def _decision_curve(model: BinaryResult) -> Beside:
     return Beside(chart, [Point("How to read it", text)])
 
 
+def _by_decile(model: BinaryResult) -> Table:
+    c = model.counts
+    found = model.evidence.steps.caught_in_top(DECILES)
+    shares = np.diff(found, prepend=0)
+    rows = [
+        [
+            {0: "1 (highest)", 9: "10 (lowest)"}.get(at, str(at + 1)),
+            wording.count(share * c.positives),
+            numbers.rate(min(1, 10 * share * c.positives / c.total)),
+            f"{10 * share:.1f}×",
+            numbers.rate(found[at].round(12)),
+        ]
+        for at, share in enumerate(shares.round(12).clip(0))
+    ]
+    header = ["Decile", "Positives", "Share positive", "Lift", "Found so far"]
+    return Table(f"By decile of score, each of {wording.counted(c.total / 10, 'case')}", header, rows)
+
+
 def build(analysis: Analysis[BinaryResult]) -> Content:
-    model = analysis.leader
+    model = analysis.focus
     steps, prevalence = model.evidence.steps, float(PREVALENCE.of(model.counts))
     found = steps.caught_in_top(TOPS)
     at = min(int(TOPS.searchsorted(max(0.05, prevalence))), len(TOPS) - 1)
@@ -68,14 +88,24 @@ def build(analysis: Analysis[BinaryResult]) -> Content:
     )
     rows = [[f"Top {t:.0%}", numbers.rate(f), f"{factor}×"] for t, f, factor in zip(TOPS, found, times, strict=True)]
     header = ["Reviewed", "Positives found", "Lift over random"]
-    parts: list[Part] = [Beside(chart, [Table("If there is time to review only some cases", header, rows)])]
+    parts: list[Part] = [
+        Beside(chart, [Table("If there is time to review only some cases", header, rows)]),
+        _by_decile(model),
+    ]
     if model.model.kind is not ScoreKind.RANKING:
         parts.append(Fold("Is acting on it worthwhile? The decision curve", [_decision_curve(model)]))
     lead = f"{whose(analysis)}The top {top} of cases by score holds {share} of the {phrases.positive(model)} cases."
     lead += "" if model.ranks_well else " That could be luck."
-    return Content(lead, parts, lambda: {"reviewed": TOPS, "found": found, "lift": lift})
+    tops = np.union1d(TOPS, DECILES)
+    frame = {"reviewed": tops, "found": steps.caught_in_top(tops), "lift": steps.caught_in_top(tops) / tops}
+    return Content(lead, parts, lambda: frame)
 
 
 TOPIC = common.Topic(
-    "gains", "What does it gain?", build, common.needs_ranking, uses_scores=True, folded=lambda _: "Gains and lift"
+    "gains",
+    "What does it gain?",
+    build,
+    common.needs_ranking,
+    uses_scores=True,
+    folded=lambda analysis: "" if analysis.options.max_flagged else "Gains and lift",
 )

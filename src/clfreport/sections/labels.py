@@ -46,7 +46,7 @@ def _swaps(model: MultilabelResult) -> list[Part]:
 
 
 def _heatmap(analysis: Analysis[MultilabelResult]) -> Content:
-    model, c = analysis.leader, analysis.leader.by_class
+    model, c = analysis.focus, analysis.focus.by_class
     errors = c.fn + c.fp
     shown = np.sort(np.argsort(-errors, kind="stable")[:DRAWN])
     if len(errors) > DRAWN:
@@ -84,7 +84,7 @@ def _heatmap(analysis: Analysis[MultilabelResult]) -> Content:
 
 
 def _table(analysis: Analysis[MultilabelResult]) -> Content:
-    model = analysis.leader
+    model = analysis.focus
     lead = "No label is true or predicted."
     if model.weakest:
         least, most = (phrases.value(model.per_class[model.weakest[end]]["f1"], False) for end in (0, -1))
@@ -96,12 +96,12 @@ def _table(analysis: Analysis[MultilabelResult]) -> Content:
 
 def _needs_choices(analysis: Analysis[MultilabelResult]) -> None:
     common.needs_ranking(analysis)
-    if not analysis.leader.label_choices:
+    if not analysis.focus.label_choices:
         raise Undefined(f"no label has the {FEWEST_TO_TUNE} cases that choosing one takes")
 
 
 def _thresholds(analysis: Analysis[MultilabelResult]) -> Content:
-    model = analysis.leader
+    model = analysis.focus
     choices = {
         code: model.label_choices[name] for code, name in enumerate(model.classes) if name in model.label_choices
     }
@@ -142,5 +142,5 @@ THRESHOLDS = common.Topic(
     _thresholds,
     _needs_choices,
     uses_scores=True,
-    folded=lambda analysis: "" if analysis.leader.gains_from_tuning else "A threshold for each label",
+    folded=lambda analysis: "" if analysis.focus.gains_from_tuning else "A threshold for each label",
 )

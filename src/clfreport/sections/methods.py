@@ -5,12 +5,11 @@ import re
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from functools import cache
-from pathlib import Path
 
 from latex2mathml.converter import convert
 from markupsafe import Markup
 
-from clfreport.data import wording
+from clfreport.data import urls, wording
 from clfreport.data.options import ScoreKind
 from clfreport.data.version import __version__
 from clfreport.results.analysis import Analysis
@@ -43,7 +42,7 @@ def _provenance(analysis: Analysis) -> Iterator[tuple[str, str]]:
         if names := phrases.columns(analysis, part):
             yield part.title(), names
     yield from dict.fromkeys(pair for model in analysis.tested for pair in structure.reasons(model.sample.structure))
-    is_alike = all(model.model.columns == analysis.leader.model.columns for model in analysis.models)
+    is_alike = all(model.model.columns == analysis.focus.model.columns for model in analysis.models)
     for model in analysis.models[:1] if is_alike else analysis.tested:
         for part, column in model.model.columns.items():
             yield (part if is_alike else f"{part} of {model.name}"), column
@@ -53,7 +52,7 @@ def _provenance(analysis: Analysis) -> Iterator[tuple[str, str]]:
             "A prediction that is empty or is not a class. The unanswered and classes options override this.",
         )
     given = analysis.options.given()
-    given |= {"truth_path": Path(str(given["truth_path"])).name} if "truth_path" in given else {}
+    given |= {name: urls.name_of(given[name]) for name in ("truth_path", "baseline", "focus") if name in given}
     texts = {name: ", ".join(value) if isinstance(value, tuple) else str(value) for name, value in given.items()}
     options = [f"{name} = {wording.short(text, 300)}" for name, text in texts.items()]
     yield "Options", "; ".join(options) or "the defaults"
@@ -65,14 +64,14 @@ def _skipped(analysis: Analysis, topics: Sequence[Topic]) -> Iterator[tuple[str,
         lacking = topic.lacks(analysis)
         if lacking and not isinstance(lacking, NotAsked):
             yield topic.title, wording.sentence(str(lacking))
-    if analysis.leader.model.kind is ScoreKind.RANKING and any(topic.key == "gains" for topic in topics):
+    if analysis.focus.model.kind is ScoreKind.RANKING and any(topic.key == "gains" for topic in topics):
         yield "The decision curve", "It needs probabilities."
     for what, why in analysis.remarks.skipped.items():
         yield what, wording.sentence(why)
 
 
 def build(analysis: Analysis, topics: Sequence[Topic]) -> Content:
-    model, provenance = analysis.leader, list(_provenance(analysis))
+    model, provenance = analysis.focus, list(_provenance(analysis))
     independent = (
         "independent" if structure.are_independent(model.sample) else "independent but for what the table below says"
     )

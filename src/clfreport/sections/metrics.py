@@ -56,7 +56,7 @@ def _lead(model: ModelResult, names: list[str]) -> str:
 
 
 def build(analysis: Analysis, notes: list[Part], rarer: tuple[str, ...] = ()) -> Content:
-    model = analysis.leader
+    model = analysis.focus
     ranks = model.model.scores is not None and model.model.kind is not ScoreKind.CONFIDENCE
     names = in_topic(model, "main", "rare", *(("ranking", "rare_scores") if ranks else ()))
     required = {outcome.requirement.metric for outcome in analysis.outcomes}
@@ -71,7 +71,7 @@ def build(analysis: Analysis, notes: list[Part], rarer: tuple[str, ...] = ()) ->
 
 
 TOPIC = Topic("metrics", "Metrics", partial(build, notes=[NO_SKILL], rarer=RARER))
-WITH_AVERAGES = replace(TOPIC, build=lambda analysis: build(analysis, _averages(analysis.leader)))
+WITH_AVERAGES = replace(TOPIC, build=lambda analysis: build(analysis, _averages(analysis.focus)))
 
 
 OF_LABELS = replace(TOPIC, build=partial(build, notes=[SAME_LABELS], rarer=("balanced_accuracy", "f1_samples")))

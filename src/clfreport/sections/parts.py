@@ -134,3 +134,4 @@ class Content(NamedTuple):
     lead: str
     parts: Sequence[Part]
     data: Callable[[], Mapping[str, object] | Sequence[Mapping[str, object]]] = dict  # what a DataFrame is made from
+    title: str = ""  # in place of its topic's

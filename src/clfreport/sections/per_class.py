@@ -34,7 +34,7 @@ def class_records(model: ModelResult) -> list[dict[str, object]]:
 
 
 def build(analysis: Analysis[MulticlassResult]) -> Content:
-    model = analysis.leader
+    model = analysis.focus
     every = list(range(len(model.classes)))
     least, most = (phrases.value(model.per_class[model.weakest[end]]["recall"]) for end in (0, -1))
     lead = f"It finds {least} of the cases of every class."

@@ -18,11 +18,11 @@ PREVALENCES = np.linspace(0.005, 0.9995, 100) ** 2
 
 
 def _needs(analysis: Analysis) -> object:
-    return [analysis.leader[name].parts for name in ("recall", "specificity", "precision", "npv")]
+    return [analysis.focus[name].parts for name in ("recall", "specificity", "precision", "npv")]
 
 
 def build(analysis: Analysis[BinaryResult]) -> Content:
-    model = analysis.leader
+    model = analysis.focus
     here, given = float(PREVALENCE.of(model.counts)), analysis.options.prevalence
     other = given or here / 2
     there, shifted = model.at_prevalence(other), at_prevalence(model.counts, PREVALENCES)

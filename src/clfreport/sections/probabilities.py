@@ -34,7 +34,7 @@ def _has_probabilities(model: ModelResult) -> bool:
 
 def _models(analysis: Analysis) -> list[ModelResult]:
     models = common.drawn(analysis, _has_probabilities)
-    _ = models or analysis.leader.evidence.two_class.probabilities
+    _ = models or analysis.focus.evidence.two_class.probabilities
     return models
 
 

@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 
 from clfreport.data import wording
+from clfreport.data.predictions import MISSING_GROUP
 from clfreport.plots import intervals
 from clfreport.plots.style import Layout
 from clfreport.results.analysis import Analysis
@@ -25,10 +26,12 @@ UNEVEN = 1.5
 def _needs(analysis: Analysis) -> None:
     if not analysis.options.by:
         raise common.NotAsked("nothing is broken down unless the by option names a column")
-    if not analysis.breakdowns and analysis.leader.sample.structure.model_columns:
+    if analysis.focus.sample.features:
+        return
+    if not analysis.breakdowns and analysis.focus.sample.structure.model_columns:
         raise common.NotAsked("the by option names the column of the models, which are compared instead")
     if not analysis.breakdowns:
-        raise Undefined("there are too many groups to count in this many rows")
+        raise Undefined("there is no column to search, or too many groups to count in this many rows")
 
 
 class _View:
@@ -58,14 +61,15 @@ class _View:
     def chart(self) -> Chart:
         metric, ranked = self.model.metrics[self.metric], self.ranked(self.metric)
         weak = {weakness.group for weakness in self.weak if weakness.metric == self.metric}
-        is_trend = self.breakdown.kind == "date"
+        is_trend = self.breakdown.kind == "trend"
         names = list(ranked)
         if self.breakdown.kind != "category":
             names = [group.name for group in self.breakdown.groups if is_trend or group.name in ranked]
+            names = [name for name in names if name != MISSING_GROUP or not is_trend] or names
         elif len(names) > DRAWN:
             kept = {*sorted(names, key=lambda name: name not in weak)[: DRAWN - 6], *names[-6:]}
             names = [name for name in names if name in kept]
-        labels = names if is_trend else wording.short_names(names, 22)
+        labels = wording.short_names((name.removeprefix("Week of ") for name in names), 22)
         draw = partial(
             intervals.trend if is_trend else intervals.forest,
             names=labels,
@@ -75,9 +79,17 @@ class _View:
             overall=self.model[self.metric].value,
             weak=[at for at, name in enumerate(names) if name in weak],
         )
-        layout = Layout(0.5 + 0.23 * len(names), left=0.2 + 0.085 * max(map(wording.width, labels)), legend_rows=1)
+        widest = max(map(wording.width, labels))
+        layout = Layout(0.5 + 0.23 * len(names), left=0.2 + 0.085 * widest, legend_rows=1)
         description = f"{metric.label} and its interval for {len(names)} groups. The table gives the figures."
-        return Chart(self.summary(), description, draw, Layout(2.7, bottom=0.8, legend_rows=1) if is_trend else layout)
+        return Chart(
+            self.summary(),
+            description,
+            draw,
+            Layout(2.7, left=max(0.8, 0.06 * widest), bottom=0.35 + 0.048 * widest, legend_rows=1)
+            if is_trend
+            else layout,
+        )
 
     def gaps(self) -> list[Part]:
         rows: list[Row] = []
@@ -139,28 +151,59 @@ class _View:
         return parts + ([Fold(f"Each group of {wording.named(self.breakdown.column)}", [table])] if table.rows else [])
 
 
+def _slices(analysis: Analysis) -> tuple[str, list[Part]]:
+    model, found = analysis.focus, analysis.slices
+    searched = f"{wording.counted(len(model.sample.features), 'column')}, singly and in pairs,"
+    if not found:
+        return f"A search of {searched} found no slice where it is clearly weaker.", []
+    rows: list[Row] = [
+        [
+            one.condition,
+            f"{one.n:,}",
+            model.metrics[one.metric].label,
+            common.metric_cell(model.part(one.rows), one.metric, "bad"),
+            numbers.rate(one.shortfall.others),
+        ]
+        for one in found
+    ]
+    note = (
+        f"These come from a search of {searched} and the clearest is first. A slice that was found by searching "
+        "tends to look a little worse than it is. A base rate that differs is allowed for."
+    )
+    lead = f"It is clearly weaker where {phrases.about_slice(found[0])}."
+    return lead, [Table("", ["Where", "Cases", "Measure", "There", "Elsewhere"], rows), note]
+
+
 def build(analysis: Analysis) -> Content:
-    views = [_View(analysis, breakdown, analysis.leader) for breakdown in analysis.breakdowns]
-    parts = [part for view in views for part in view.parts()]
+    views = [_View(analysis, breakdown, analysis.focus) for breakdown in analysis.breakdowns]
+    searched, parts = _slices(analysis) if analysis.focus.sample.features else ("", [])
+    parts += [part for view in views for part in view.parts()]
     for breakdown in analysis.breakdowns:
-        for model in analysis.ranked[1 : common.MOST_CURVES]:
+        for model in analysis.focus_first[1 : common.MOST_CURVES]:
             table = _View(analysis, breakdown, model).table()
             if table.rows:
                 parts.append(Fold(f"Each group of {wording.named(breakdown.column)}, for {model.name}", [table]))
-    parts.append(
-        "Every group is judged by the same rule as the whole. A group is called weaker only after allowing for the"
-        " number of groups tried."
-    )
+    if views:
+        parts.append(
+            "Every group is judged by the same rule as the whole. A group is called weaker only after allowing for the"
+            " number of groups tried."
+        )
 
     def records() -> list[dict[str, object]]:
         return [
+            {"column": ", ".join(one.columns), "group": one.condition, "n": one.n} | row
+            for one in analysis.slices
+            for row in common.metric_records([analysis.focus.part(one.rows)], [one.metric])
+        ] + [
             {"column": breakdown.column, "group": group.name, "n": group.n} | row
             for breakdown in analysis.breakdowns
             for group in breakdown.groups
             for row in common.metric_records(filter(None, group.models), views[0].columns)
         ]
 
-    return Content(whose(analysis) + " ".join(f"{view.summary()}." for view in views), parts, records)
+    return Content(
+        whose(analysis) + " ".join([searched, *(f"{view.summary()}." for view in views)]).strip(), parts, records
+    )
 
 
 TOPIC = common.Topic("segments", "Where does it fail?", build, _needs)

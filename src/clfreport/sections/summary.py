@@ -51,7 +51,7 @@ def _flags(analysis: Analysis) -> Iterator[Part]:
     shown: list[Flag] = []
     rest: list[Flag] = []
     for finding in findings.find(analysis):
-        if finding.model not in (None, analysis.leader.name):
+        if finding.model not in (None, analysis.focus.name):
             rest.append(Flag(finding.severity, LABELS[finding.severity], finding.text))
             continue
         seen[finding.code] += 1  # each kind of finding shows; repeats of a kind may fold away
@@ -64,7 +64,7 @@ def _flags(analysis: Analysis) -> Iterator[Part]:
 
 
 def build(analysis: Analysis) -> Content:
-    model = analysis.leader
+    model = analysis.focus
     headlines = [name for name in model.task.headline if name != model.task.auc or model.has(name)][:4]
     lead, *more = verdict.paragraphs(analysis)
     legend = (

@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from clfreport.data import wording
 from clfreport.data.arrays import Floats
 from clfreport.data.options import ScoreKind
 from clfreport.data.wording import count
@@ -20,6 +21,7 @@ from clfreport.sections.probabilities import distributions
 from clfreport.stats import thresholds
 from clfreport.stats.decisions import F1, FLAGGED, PRECISION, RECALL, f1_of
 from clfreport.stats.estimate import Confidence
+from clfreport.stats.metrics import COST
 from clfreport.stats.tally import Counts
 from clfreport.text import numbers, phrases, verdict
 from clfreport.text.phrases import whose
@@ -38,27 +40,29 @@ CROSS_FITTED = (
 
 
 def _rule_names(model: BinaryResult) -> dict[str, str]:
-    options = model.options
-    return {
-        "best_f1": "Best F1",
-        "youden": "Best balance (Youden)",
-        "lowest_cost": "Lowest cost",
-        "min_recall": f"Recall of {(options.min_recall or 0) * 100:g}% or more",
-        "min_precision": f"Precision of {(options.min_precision or 0) * 100:g}% or more",
-    }
+    aims = {aim.id: phrases.aim(model, aim).removeprefix("a ").capitalize() for aim in model.aims}
+    return {"best_f1": "Best F1", "youden": "Best balance (Youden)", "lowest_cost": "Lowest cost", **aims}
 
 
 def _cut(choice: Candidate) -> str:
     return numbers.exact(choice.rounded) if math.isfinite(choice.rounded) else "flag nothing"
 
 
-def _figures(model: BinaryResult, c: Counts) -> list[str]:
+def _figures(model: BinaryResult, c: Counts, cost: float | None) -> list[str]:
     # The intervals only say how many digits to show, so one design effect serves every threshold.
     confidence = Confidence(model.confidence.level, model.design_effect("accuracy"))
     deciding = replace(model.deciding(c, 0), clusters=None, confidence=confidence)
     rates = [phrases.value(RECALL.statistic(deciding)), phrases.value(PRECISION.statistic(deciding))]
-    costs = [count(1000 * model.costs.of(c) / c.total)] if model.costs else []
+    costs = [] if cost is None else [count(1000 * cost)]
     return [*map(count, (c.tp, c.fn, c.fp, c.tn)), *rates, phrases.value(F1(deciding), False), *costs]
+
+
+def _figures_at(model: BinaryResult, c: Counts, threshold: float) -> list[str]:
+    return _figures(model, c, model.cost_at(threshold) if model.costs else None)
+
+
+def _figures_in_use(model: BinaryResult) -> list[str]:
+    return _figures(model, model.counts, model[COST].value if model.costs else None)
 
 
 def _header(model: BinaryResult) -> list[str]:
@@ -76,11 +80,14 @@ def _recommended(model: BinaryResult) -> dict[str, Candidate]:
 
 
 def _candidates(model: BinaryResult) -> list[Part]:
-    rows: list[Row] = [["In use", _in_use(model), *_figures(model, model.counts)]]
-    rows += [[aim, _cut(choice), *_figures(model, choice.counts)] for aim, choice in _recommended(model).items()]
+    rows: list[Row] = [["In use", _in_use(model), *_figures_in_use(model)]]
+    rows += [
+        [aim, _cut(choice), *_figures_at(model, choice.counts, choice.threshold)]
+        for aim, choice in _recommended(model).items()
+    ]
     names = _rule_names(model)
     expected: list[Row] = [
-        [names[rule], _cut(choice), *_figures(model, choice.cross_fitted.counts)]
+        [names[rule], _cut(choice), *_figures(model, choice.cross_fitted.counts, choice.cross_fitted_cost)]
         for rule, choice in model.choices.items()
         if choice and rule not in model.assured
     ]
@@ -94,10 +101,10 @@ def _candidates(model: BinaryResult) -> list[Part]:
 
 def _slider(model: BinaryResult, grid: Floats, counts: Counts, chart: Chart) -> Slider:
     others = [at for at in range(len(grid)) if grid[at] != model.cut]
-    rows = [[numbers.exact(grid[at]), *_figures(model, counts.one(at))] for at in others]
+    rows = [[numbers.exact(grid[at]), *_figures_at(model, counts.one(at), grid[at])] for at in others]
     lower = counts.flagged[others] > model.counts.flagged if model.cut is None else grid[others] < model.cut
     start = int(lower.sum())
-    rows.insert(start, [f"{_in_use(model)} (in use)", *_figures(model, model.counts)])
+    rows.insert(start, [f"{_in_use(model)} (in use)", *_figures_in_use(model)])
     stops = np.insert(grid[others], start, grid[min(start, len(grid) - 1)] if model.cut is None else model.cut)
     across = common.score_axis(model).across(stops, grid).clip(0, 1)
     left, right = chart.layout.left / WIDTH, chart.layout.right / WIDTH
@@ -105,9 +112,10 @@ def _slider(model: BinaryResult, grid: Floats, counts: Counts, chart: Chart) -> 
 
 
 def _lead(model: BinaryResult) -> str:
-    said = []
-    for rule, assured in model.assured.items():
-        aim = f"To be {phrases.level(model)} sure of a {_rule_names(model)[rule].lower()} on new cases"
+    said = [f"It flags a case at a {phrases.threshold(model)}."] if model.options.tune_on else []
+    for target in model.aims:
+        rule, assured = target.id, model.assured[target.id]
+        aim = f"To be {phrases.level(model)} sure of {phrases.aim(model, target)} on new cases"
         said += (
             [f"{aim}, use {_cut(assured)}.", verdict.workload(model, assured)]
             if assured
@@ -122,13 +130,13 @@ def _lead(model: BinaryResult) -> str:
         ]
     elif cheapest:
         said.append("No other threshold would clearly cost less than both this one and having no model.")
-    elif not said and best and model.has_better_f1:
+    elif not model.aims and best and model.has_better_f1:
         said += [f"A threshold of {_cut(best)} gives a clearly better F1.", verdict.workload(model, best)]
     return " ".join(said) or "No other threshold gives a clearly better F1."
 
 
-def _cost(model: BinaryResult, costs: thresholds.Costs, grid: Floats, counts: Counts) -> Beside:
-    c, choice, scale = model.counts, model.choices["lowest_cost"], 1000 / model.counts.total
+def _cost(model: BinaryResult, costs: thresholds.Costs, grid: Floats) -> Beside:
+    c, choice, scale = model.evidence.priced.counts, model.choices["lowest_cost"], 1000 / model.counts.total
     assert choice
     plain = {f"Flag {what}: {count(cost * scale)}": cost * scale for what, cost in costs.without_a_model(c).items()}
     flags = math.isfinite(choice.threshold)
@@ -139,20 +147,21 @@ def _cost(model: BinaryResult, costs: thresholds.Costs, grid: Floats, counts: Co
         partial(
             decision.cost,
             thresholds=grid,
-            costs=costs.of(counts) * scale,
+            costs=1000 * model.cost_at(grid),
             plain=plain,
             in_use=model.cut,
-            lowest=(choice.threshold, costs.of(choice.counts) * scale) if flags else None,
+            lowest=(choice.threshold, 1000 * model.cost_at(choice.threshold)) if flags else None,
             axis=common.score_axis(model),
         ),
         Layout(height=2.7, legend_rows=3),
     )
-    prices = f"A miss costs {costs.false_negative:,.12g} and a false alarm {costs.false_positive:,.12g}."
+    alarm, miss = (f"its {wording.named(c)}" if isinstance(c, str) else f"{c:,.12g}" for c in model.options.costs or ())
+    prices = f"A miss costs {miss} and a false alarm {alarm}."
     return Beside(chart, [Point("The prices", f"{prices} Right answers cost nothing.")])
 
 
 def build(analysis: Analysis[BinaryResult]) -> Content:
-    model = analysis.leader
+    model = analysis.focus
     tally = model.evidence.scores
     stops = [choice.rounded for choice in _recommended(model).values() if math.isfinite(choice.rounded)]
     grid = np.union1d(thresholds.grid(tally, GRID), stops)
@@ -175,13 +184,13 @@ def build(analysis: Analysis[BinaryResult]) -> Content:
     first = Beside(chart, [how, Point("Which error is worse?", NO_COSTS)])
     details = [Fold("Candidate thresholds", _candidates(model))]
     if model.costs:
-        first = _cost(model, model.costs, grid, counts)
+        first = _cost(model, model.costs, grid)
         details.append(Fold("Recall and precision at every threshold", [Beside(chart, [how])]))
     details += [Fold("How the scores are spread", [distributions(model)])] if tally.kind is ScoreKind.RANKING else []
     frame = {"threshold": grid, "tp": counts.tp, "fp": counts.fp, "fn": counts.fn, "tn": counts.tn} | {
         name.lower().replace(" ", "_"): lines[name] for name in lines
     }
-    frame |= {"cost_per_case": model.costs.of(counts) / counts.total} if model.costs else {}
+    frame |= {"cost_per_case": model.cost_at(grid)} if model.costs else {}
     return Content(
         whose(analysis) + _lead(model), [first, _slider(model, grid, counts, first.chart), *details], lambda: frame
     )

@@ -2,23 +2,25 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
 
-from clfreport.data.arrays import Floats
+from clfreport.data.arrays import Floats, add_by
 from clfreport.data.options import ScoreKind
+from clfreport.data.predictions import Sizes
 from clfreport.stats import losses, ranking
 from clfreport.stats.calibration import Calibration
 from clfreport.stats.decisions import PREVALENCE, Decisions, drawn, net_benefit_of
 from clfreport.stats.estimate import Confidence, Estimate, Statistic, Undefined
 from clfreport.stats.influence import Influence
-from clfreport.stats.intervals import wald
+from clfreport.stats.intervals import ratio, wald
 from clfreport.stats.losses import Moments
 from clfreport.stats.ranking import Ranked
 from clfreport.stats.steps import ScoreTally
+from clfreport.stats.tally import Counts
 
 NOT_PROBABILITIES = "the scores rank the cases but are not probabilities"
 ALPHA = 0.05
@@ -29,6 +31,8 @@ MATERIAL_LOSS, MATERIAL_SHIFT, LEAST_SLOPE, MOST_SLOPE = 0.01, 0.25, 0.8, 1.25
 @dataclass(eq=False)
 class Binary(Ranked):
     cut: Callable[[], float | None] = lambda: None  # the threshold that gives these decisions
+    prices: Floats | None = None  # what an error on each row costs, where a cost is a column
+    sizes: Sizes | None = None
 
     @cached_property
     def scores(self) -> ScoreTally:
@@ -96,6 +100,29 @@ class Binary(Ranked):
         if not self.uncertainty():
             raise Undefined("there is only one class")
         return 1 - self.brier.mean / self.base_rate_brier
+
+    @cached_property
+    def priced(self) -> Ranked:
+        """Where a cost is a column: the same decisions, with each row weighted by what its error would cost."""
+        if self.prices is None:
+            return self
+        cases, mass, square = self.sizes or np.ones((3, len(self.prices)))
+        sizes = Sizes(cases, mass * self.prices, square * self.prices**2)
+        counts, squares = (Counts(*add_by(self.cells.codes, part, 6).tolist()) for part in sizes[1:])
+        return Ranked(
+            counts, squares, self.confidence, self.clusters, self.find_cells, lambda: replace(self.rows(), sizes=sizes)
+        )
+
+    def row_costs(self, costs: tuple[float, float] = (1, 1)) -> Floats:
+        """`costs` are of a false alarm and of a miss."""
+        by_cell = np.array([0, *costs, 0, *costs[::-1]], float)[self.cells.codes]
+        return by_cell if self.prices is None else by_cell * self.prices
+
+    def heavy_price(self) -> float:
+        """The price that a unit of cost typically comes from, in the dearer class."""
+        mass, square = self.priced.counts, self.priced.squares
+        units = ratio(np.array([square.positives, square.negatives]), np.array([mass.positives, mass.negatives]))
+        return float(np.nanmax(units) * self.counts.total / self.squares.total)
 
     def net_benefit(self) -> Statistic[Decisions]:
         kind, threshold = self.probabilities.kind, self.cut()
@@ -171,6 +198,9 @@ OBSERVED_EXPECTED: Statistic[Binary] = Statistic(
 )
 BRIER: Statistic[Binary] = losses.mean_loss(lambda e: e.brier, lambda e: e.squared_errors, most=1)
 LOG_LOSS: Statistic[Binary] = losses.mean_loss(lambda e: e.log_loss, lambda e: e.surprises)
+COST_BY_ROW: Statistic[Binary] = losses.mean_loss(
+    lambda e: Moments.of_rows(e.row_costs(), e.sizes), Binary.row_costs, heavy=Binary.heavy_price
+)
 UNCERTAINTY = Statistic(Binary.uncertainty, _uncertainty_interval, PREVALENCE.influence, "Wilson, transformed")
 SLOPE, INTERCEPT = _fitted(2), _fitted(1)
 NET_BENEFIT: Statistic[Binary] = Statistic(

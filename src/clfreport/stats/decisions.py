@@ -10,7 +10,7 @@ import numpy as np
 from clfreport.data.arrays import Floats, Number
 from clfreport.data.structure import Clusters
 from clfreport.stats.estimate import Confidence, Estimate, Evidence, Statistic, Undefined
-from clfreport.stats.influence import Cells, Influence, gradient
+from clfreport.stats.influence import NO_CLUSTERS, Cells, Influence, gradient
 from clfreport.stats.intervals import Split, combine, from_draws, generator, proportion, ratio
 from clfreport.stats.tally import Counts
 
@@ -29,13 +29,12 @@ class Decisions(Evidence):
     squares: Counts[float]
     confidence: Confidence
     clusters: Clusters | None
-    find_cells: Callable[[Clusters], Cells]  # each row's place in `counts`; called only if there are clusters
+    find_cells: Callable[[Clusters], Cells]  # each row's place in `counts`
     _draws: dict[Confidence, Counts[Floats]] = field(default_factory=dict, init=False)
 
     @cached_property
     def cells(self) -> Cells:
-        assert self.clusters
-        return self.find_cells(self.clusters)
+        return self.find_cells(self.clusters or NO_CLUSTERS)
 
     def influence(self, formula: Formula, sizes: Floats | None = None) -> Influence:
         """Without `sizes`, the two classes have the same say."""

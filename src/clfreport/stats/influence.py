@@ -11,6 +11,7 @@ from clfreport.data.arrays import Floats, Ints, add_by, combined, first_rows
 from clfreport.data.predictions import Sizes
 from clfreport.data.structure import Clusters
 
+NO_CLUSTERS = Clusters(np.zeros(0, int))  # for cells that are wanted only row by row
 STEP = 1e-6  # of a count, for a numerical derivative
 
 

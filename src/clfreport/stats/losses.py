@@ -73,13 +73,17 @@ class Moments(NamedTuple):
 
 
 def mean_loss(
-    moments: Callable[[Outer], Moments], by_row: Callable[[Outer], Floats], most: float = math.inf
+    moments: Callable[[Outer], Moments],
+    by_row: Callable[[Outer], Floats],
+    most: float = math.inf,
+    heavy: Callable[[Outer], float] | None = None,
 ) -> Statistic[Outer]:
     """Wald on the log scale. The upper limit allows for one more bad miss, which a small sample often lacks."""
 
     def interval(evidence: Outer, mean: float, confidence: Confidence) -> Estimate:
         found = moments(evidence)
         bad_miss = most if math.isfinite(most) else math.log(found.size + 1)
+        bad_miss = heavy(evidence) if heavy else bad_miss
         error, extra = confidence.error(found.variance), bad_miss / (confidence.worth(found.size) + 1)
         low = mean * math.exp(-confidence.z * error / mean) if mean > 0 else 0
         raised = mean + extra / 2

@@ -263,14 +263,18 @@ def metric_id(name: str) -> str:
     return next((id for id, aliases in ALIASES.items() if name in aliases.split()), name)
 
 
-def cost_metric(costs: Costs) -> Metric[Binary]:
+def cost_metric(costs: Costs, by_row: bool) -> Metric[Binary]:
+    def without_a_model(evidence: Binary) -> float:
+        return min(costs.without_a_model(evidence.priced.counts).values()) / evidence.counts.total
+
+    statistic: Statistic = d.drawn(lambda counts: costs.of(counts) / counts.total)
     return Metric(
         COST,
         "Cost per case",
         "What its errors cost at the prices given. Lower is better.",
-        r"\frac{c_{FP} FP+c_{FN} FN}{n}",
-        d.drawn(lambda counts: costs.of(counts) / counts.total),
-        lambda e: min(costs.without_a_model(e.counts).values()) / e.counts.total,
+        r"\frac{\sum_{FP} c_i+\sum_{FN} c_i}{n}" if by_row else r"\frac{c_{FP} FP+c_{FN} FN}{n}",
+        binary.COST_BY_ROW if by_row else statistic,
+        without_a_model,
         is_share=False,
         better=-1,
         topic="own",

@@ -15,7 +15,7 @@ from clfreport.stats import losses, ranking
 from clfreport.stats.binary import NOT_PROBABILITIES, Binary
 from clfreport.stats.decisions import RECALL, Formula
 from clfreport.stats.estimate import Confidence, Estimate, Evidence, Statistic, Undefined
-from clfreport.stats.influence import STEP, Cells, Influence, gradient, within_classes
+from clfreport.stats.influence import NO_CLUSTERS, STEP, Cells, Influence, gradient, within_classes
 from clfreport.stats.intervals import (
     Split,
     combine,
@@ -82,8 +82,7 @@ class Multiclass(Evidence):
     @cached_property
     def cells(self) -> Cells:
         """Each row's place among the cells of the confusion matrix."""
-        assert self.clusters
-        return Cells(combined(self.truth, self.predicted), self.clusters)
+        return Cells(combined(self.truth, self.predicted), self.clusters or NO_CLUSTERS)
 
     def influence(self, formula: Formula, by_class: bool) -> Influence:
         """A cell moves the statistic through its row's total, its column's total and the diagonal."""

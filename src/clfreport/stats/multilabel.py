@@ -23,7 +23,7 @@ from clfreport.stats.ranking import Ranked
 from clfreport.stats.steps import Scored
 from clfreport.stats.tally import Counts, effective_size
 
-Part = Callable[[Counts[Floats]], Floats]  # one term a label
+Terms = Callable[[Counts[Floats]], Floats]  # one term a label
 
 
 class Multilabel(Evidence):
@@ -83,7 +83,7 @@ class Multilabel(Evidence):
             for code in range(self.true.shape[1])
         ]
 
-    def slopes(self, part: Part) -> Floats:
+    def slopes(self, part: Terms) -> Floats:
         """How much a unit of each row's weight adds to a sum over the labels."""
         slopes = []
         for name, cell in zip(Counts._fields, self.counts[:4], strict=False):
@@ -127,7 +127,7 @@ def _wilson(influence: Callable[[Multilabel], Influence]) -> Callable[[Multilabe
     return lambda e, share, confidence: wilson(min(share, 1), e.size(share, influence(e)), confidence)
 
 
-def pooled(top: Part, bottom: Part, empty: str, counts_labels: bool = True) -> Statistic[Multilabel]:
+def pooled(top: Terms, bottom: Terms, empty: str, counts_labels: bool = True) -> Statistic[Multilabel]:
     """One sum over the labels, divided by another. With `counts_labels`, the second counts the rows' labels."""
 
     def value(evidence: Multilabel) -> float:

@@ -1,15 +1,18 @@
 """Choose a threshold by a rule, and estimate how it would do on new cases."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from clfreport.data import parallel
-from clfreport.data.arrays import Floats, Ints, Number, add_by
+from clfreport.data.arrays import Bools, Floats, Ints, Number, add_by
 from clfreport.data.options import ScoreKind
+from clfreport.stats import assurance
 from clfreport.stats.decisions import Formula
+from clfreport.stats.estimate import Confidence
 from clfreport.stats.intervals import generator, ratio
 from clfreport.stats.ranking import Ranked
 from clfreport.stats.steps import ScoreTally, Steps
@@ -65,6 +68,7 @@ class Rule:
     id: str
     merit: Formula  # minus infinity where a target is missed
     may_flag_nothing: bool = False
+    is_priced: bool = False  # so it reads the counts that are weighted by what an error costs
 
 
 BEST_F1 = Rule("best_f1", lambda c: c.tp / (c.positives + c.flagged + SLACK))
@@ -72,15 +76,35 @@ YOUDEN = Rule("youden", lambda c: c.tp * c.negatives - c.fp * c.positives)
 
 
 def lowest_cost(costs: Costs) -> Rule:
-    return Rule("lowest_cost", lambda c: -costs.of(c), may_flag_nothing=True)
+    return Rule("lowest_cost", lambda c: -costs.of(c), may_flag_nothing=True, is_priced=True)
 
 
-def min_recall(target: float) -> Rule:
-    return Rule("min_recall", lambda c: np.where(c.tp >= (target - SLACK) * c.positives, -c.fp, -np.inf))
+@dataclass(frozen=True)
+class Aim:
+    """Something that a threshold can be asked to achieve."""
+
+    id: str  # its option
+    metric: str
+    is_met: Callable[[Counts, float], Any]
+    assure: Callable[[Steps, float, Confidence], int | None]
+    sets_a_floor: bool = True  # under the threshold; recall sets a ceiling
+
+    def rule(self, goal: float) -> Rule:
+        """The most catches that meet it or, for recall, the fewest false alarms."""
+        return Rule(self.id, lambda c: np.where(self.is_met(c, goal), c.tp if self.sets_a_floor else -c.fp, -np.inf))
 
 
-def min_precision(target: float) -> Rule:
-    return Rule("min_precision", lambda c: np.where((c.tp >= (target - SLACK) * c.flagged) & (c.tp > 0), c.tp, -np.inf))
+AIMS = (
+    Aim("min_recall", "recall", lambda c, x: c.tp >= (x - SLACK) * c.positives, assurance.for_recall, False),
+    Aim(
+        "min_precision",
+        "precision",
+        lambda c, x: (c.tp >= (x - SLACK) * c.flagged) & (c.tp > 0),
+        assurance.for_precision,
+    ),
+    Aim("min_specificity", "specificity", lambda c, x: c.tn >= (x - SLACK) * c.negatives, assurance.for_specificity),
+    Aim("max_flagged", "share_flagged", lambda c, x: c.flagged <= (x + SLACK) * c.total, assurance.for_flagged),
+)
 
 
 @dataclass(frozen=True)
@@ -88,15 +112,17 @@ class Choice:
     threshold: float  # infinite to flag nothing
     counts: Counts  # on the rows that chose it
     cross_fitted: Counts
+    cross_fitted_priced: Counts
 
 
-def best_step(steps: Steps, rule: Rule) -> int | None:
+def best_step(steps: Steps, rule: Rule, allowed: Bools | None = None) -> int | None:
     """A step's position, -1 to flag nothing, or None if no threshold meets the rule's target."""
     best, most = None, -np.inf
-    if rule.may_flag_nothing:
+    if rule.may_flag_nothing and allowed is None:
         best, most = -1, rule.merit(Counts(0, 0, steps.positives, steps.negatives))
     for piece in parallel.pieces(len(steps.tp)):
         merit = rule.merit(steps.counts(piece))
+        merit = merit if allowed is None else np.where(allowed[piece], merit, -np.inf)
         if merit.max() > most:
             best, most = piece.start + int(merit.argmax()), merit.max()
     return best
@@ -115,52 +141,59 @@ def _deal_cases(ranked: Ranked, kept: Ints, repeats: int, rng: np.random.Generat
     return np.array(dealt)
 
 
-def _deal_clusters(ranked: Ranked, kept: Ints, repeats: int, rng: np.random.Generator) -> Floats:
-    """The same, with all of a cluster's rows in one fold."""
-    rows, clusters, width = ranked.rows(), ranked.clusters, len(kept) + 2
-    assert clusters
+def _deal_rows(ranked: Ranked, kept: Ints, repeats: int, rng: np.random.Generator) -> Floats:
+    """The same, row by row, with all of a cluster's rows in one fold."""
+    rows, width = ranked.rows(), len(kept) + 2
+    units = ranked.clusters.codes if ranked.clusters else np.arange(len(rows.scores))
     step = len(kept) + 1 - ranked.steps.threshold[kept][::-1].searchsorted(rows.scores, "right")
     splits = []
     for _ in range(repeats):
-        fold = (rng.permutation(clusters.count) % FOLDS)[clusters.codes]
+        fold = (rng.permutation(int(units.max()) + 1) % FOLDS)[units]
         places = (~rows.is_positive * FOLDS + fold) * width + step
-        splits.append(add_by(places, clusters.mass, 2 * FOLDS * width).reshape(2, FOLDS, width))
+        splits.append(
+            add_by(places, rows.sizes.mass if rows.sizes else None, 2 * FOLDS * width).reshape(2, FOLDS, width)
+        )
     return np.concatenate(splits, axis=1)
 
 
 class CrossFit:
     """Each fold is scored at the threshold that the other folds choose."""
 
-    def __init__(self, ranked: Ranked) -> None:
-        steps, rng = ranked.steps, generator()
-        kept = steps.thinned(CROSS_FIT_STEPS)
-        self._repeats = REPEATS if len(steps.tp) < CROSS_FIT_STEPS else 1  # with many cases, one split is steady
-        deal = _deal_clusters if ranked.clusters else _deal_cases
-        tp, fp = deal(ranked, kept, self._repeats, rng).cumsum(axis=-1)
+    def __init__(self, ranked: Ranked, kept: Ints, by_row: bool) -> None:
+        """The folds are the same for the same rows, whatever their weights."""
+        self._repeats = REPEATS if len(ranked.steps.tp) < CROSS_FIT_STEPS else 1  # with many cases, one split is steady
+        tp, fp = (_deal_rows if by_row else _deal_cases)(ranked, kept, self._repeats, generator()).cumsum(axis=-1)
         held = tp[:, :-1], fp[:, :-1], tp[:, -1:] - tp[:, :-1], fp[:, -1:] - fp[:, :-1]
         self._held, self._rest = held, Counts(*(cell[:FOLDS].sum(axis=0) - cell for cell in held))
 
-    def __call__(self, rule: Rule) -> Counts:
+    def steps_for(self, rule: Rule) -> Ints:
         first = 0 if rule.may_flag_nothing else 1
         merit = rule.merit(self._rest)[:, first:]
-        chosen = np.where(np.isneginf(merit).all(axis=1), 0, merit.argmax(axis=1) + first)
+        return np.where(np.isneginf(merit).all(axis=1), 0, merit.argmax(axis=1) + first)
+
+    def counts(self, chosen: Ints) -> Counts:
         return Counts(*(float(cell[np.arange(len(chosen)), chosen].sum() / self._repeats) for cell in self._held))
 
 
-def choose(ranked: Ranked, rules: list[Rule], whole_cases: bool) -> dict[str, Choice | None]:
-    steps, cross_fit = ranked.steps, CrossFit(ranked)
+def choose(ranked: Ranked, priced: Ranked, rules: list[Rule], whole_cases: bool) -> dict[str, Choice | None]:
+    """`priced` has the same rows, weighted by what an error costs; or is `ranked`, unless a cost is a column."""
+    steps, kept = ranked.steps, ranked.steps.thinned(CROSS_FIT_STEPS)
+    folds = CrossFit(ranked, kept, by_row=bool(ranked.clusters) or priced is not ranked)
+    priced_folds = folds if priced is ranked else CrossFit(priced, kept, by_row=True)
 
     def choice(rule: Rule) -> Choice | None:
-        step = best_step(steps, rule)
+        step = best_step(priced.steps if rule.is_priced else steps, rule)
         if step is None:
             return None
-        fitted = cross_fit(rule)
+        chosen = (priced_folds if rule.is_priced else folds).steps_for(rule)
+        fitted = folds.counts(chosen)
         if whole_cases:
             tp, fp = round(fitted.tp), round(fitted.fp)
             fitted = Counts(float(tp), float(fp), steps.positives - tp, steps.negatives - fp)
+        bill = fitted if priced is ranked else priced_folds.counts(chosen)
         if step < 0:
-            return Choice(math.inf, Counts(0, 0, fitted.positives, fitted.negatives), fitted)
-        return Choice(float(steps.threshold[step]), Counts(*map(float, steps.counts(step))), fitted)
+            return Choice(math.inf, Counts(0, 0, fitted.positives, fitted.negatives), fitted, bill)
+        return Choice(float(steps.threshold[step]), Counts(*map(float, steps.counts(step))), fitted, bill)
 
     return {rule.id: choice(rule) for rule in rules}
 

@@ -21,20 +21,32 @@ class Shortfall(NamedTuple):
         return self.others - self.value
 
 
-def in_shares(shares: Floats, sizes: Floats) -> list[Shortfall]:
-    """Fisher's exact test of each group against the rest. `sizes` are effective sample sizes."""
-    from scipy.stats import hypergeom
+def fisher_log_p(hits: float, cases: float, other_hits: float, other_cases: float) -> float:
+    """The log of the chance of so few hits in a group, given all the hits: Fisher's exact test, one-sided."""
+    k, n, others = round(hits), max(1, round(cases)), max(1, round(other_cases))
+    k = min(k, n)
+    total, good = n + others, k + min(round(other_hits), others)
+    mean = n * good / total
+    reach = 12 * math.sqrt(mean * (1 - good / total) * others / total) + 12
+    if k > mean + reach:
+        return 0
+    lower = np.arange(k, max(0, good - others, math.floor(min(k, mean) - reach)), -1, dtype=float)
+    ratios = lower * (others - good + lower) / ((good - lower + 1) * (n - lower + 1))  # of each term to the one above
+    first = _log_choose(n, k) + _log_choose(others, good - k) - _log_choose(total, good)
+    return min(0, first + float(np.logaddexp.reduce(np.append(0, np.log(ratios).cumsum()))))
 
+
+def _log_choose(n: int, k: int) -> float:
+    return math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1)
+
+
+def in_shares(shares: Floats, sizes: Floats) -> list[Shortfall]:
+    """Each group against the rest. `sizes` are effective sample sizes."""
     cases = np.maximum(1, sizes.round())
     hits = (shares * cases).round()
-    others = (hits.sum() - hits) / (cases.sum() - cases)
-    if cases.min() > 5_000:  # the exact sum grows with the cases, and adds nothing here
-        pooled = hits.sum() / cases.sum()
-        errors = np.sqrt(pooled * (1 - pooled) * (1 / cases + 1 / (cases.sum() - cases)))
-        p = np.array([_lower_tail(*pair) for pair in zip(shares - others, errors, strict=True)])
-    else:
-        p = hypergeom.cdf(hits, cases.sum(), hits.sum(), cases)
-    return [Shortfall(*map(float, row)) for row in zip(shares, others, p, strict=True)]
+    rest = hits.sum() - hits, cases.sum() - cases
+    p = np.exp(list(map(fisher_log_p, hits, cases, *rest)))
+    return [Shortfall(*map(float, row)) for row in zip(shares, rest[0] / rest[1], p, strict=True)]
 
 
 def _lower_tail(gap: float, error: float) -> float:
@@ -63,5 +75,5 @@ def moved_without_scores(rates: Floats, sizes: Floats, shifts: Floats) -> Floats
     from scipy.special import ndtr, ndtri
 
     margins = ndtri((rates * sizes + 0.5) / (sizes + 1))
-    separation = max(0.5, float(np.average(margins.sum(axis=0), weights=1 / (1 / sizes).sum(axis=0))))
+    separation = np.maximum(0.5, np.average(margins.sum(axis=0), 0, 1 / (1 / sizes).sum(axis=0)))
     return ndtr(margins + np.array([-shifts, shifts]) / separation)

@@ -20,5 +20,8 @@ def task_for(name: str, options: Options, functions: Mapping[str, OfCounts]) -> 
     costs = costs_in(options)
     if not costs:
         return task
-    metrics, tests = {**task.metrics, COST: cost_metric(costs)}, {**task.tests, COST: cost_test}
+    metrics, tests = (
+        {**task.metrics, COST: cost_metric(costs, by_row=any(isinstance(c, str) for c in options.costs or ()))},
+        {**task.tests, COST: cost_test},
+    )
     return replace(task, metrics=metrics, tests=tests, deciding=(COST,))

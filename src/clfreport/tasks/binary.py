@@ -40,6 +40,7 @@ TASK = Task(
     group_columns=("roc_auc", "recall", "precision", "false_positive_rate", "share_flagged"),
     group_gaps=("recall", "false_positive_rate", "share_flagged"),
     group_tests=("roc_auc", "recall", "specificity"),
+    slice_tests={"recall": 1, "specificity": 0},
     voice="detection",
     sections="summary comparison four_cells metrics roc f1 probabilities thresholds gains prevalence folds segments",
     other_sections="there are only two classes",

@@ -33,6 +33,7 @@ TASK = Task(
     group_columns=("accuracy", "balanced_accuracy", "f1_macro"),
     group_gaps=("accuracy",),
     group_tests=("accuracy",),
+    slice_tests={"accuracy": None},
     voice="sorting",
     sections="summary comparison class_grid class_metrics classes class_roc class_f1 probabilities folds segments",
     other_sections="it is for two classes; the positive option sets one class against the rest",

@@ -31,6 +31,7 @@ TASK = Task(
     group_columns=("f1_micro", "recall_micro", "precision_micro", "accuracy"),
     group_gaps=("recall_micro", "precision_micro"),
     group_tests=("f1_micro",),
+    slice_tests={"accuracy": None},
     voice="tagging",
     sections="summary comparison label_grid label_metrics labels class_roc class_f1 label_thresholds folds segments",
     other_sections="it is for one label at a time, which the positive option gives",

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from clfreport.data import wording
 from clfreport.data.wording import count
 from clfreport.results.analysis import Analysis
+from clfreport.results.comparison import margin
 from clfreport.results.model import Candidate, ModelResult
-from clfreport.text import findings, numbers, phrases, verdict, voice_of
+from clfreport.text import change, findings, numbers, phrases, verdict, voice_of
 from clfreport.text.voice import Advice
 
 MOST = 3
@@ -33,27 +34,25 @@ def _move(model: ModelResult, choice: Candidate, why: str) -> Advice:
 
 
 def _for_targets(model: ModelResult) -> Iterator[Advice]:
-    for rule, assured in model.assured.items():
-        name, target = rule.removeprefix("min_"), getattr(model.options, rule)
-        if (model[name].low or 0) >= target:
+    for aim, goal in model.scored.aims.items():
+        assured, now = model.assured[aim.id], model[aim.metric]
+        if (now.high or 1) <= goal if aim.metric == "share_flagged" else (now.low or 0) >= goal:
             continue
-        aim = f"a {name} of {target * 100:g}%"
         if assured and assured.counts.flagged != model.scored.evidence.two_class.counts.flagged:
-            yield _move(model, assured, f"to be {phrases.level(model)} sure of {aim} on new cases")
+            yield _move(model, assured, f"to be {phrases.level(model)} sure of {phrases.aim(model, aim)} on new cases")
         elif not assured:
-            yield Advice("collect_more", verdict.no_assurance(model, rule))
+            yield Advice("collect_more", verdict.no_assurance(model, aim.id))
 
 
 def _about_threshold(model: ModelResult) -> list[Advice]:
     """A target comes before the costs, since it is a condition."""
     if model.assured:
-        found = list(_for_targets(model))
-        recall, precision = model.assured.get("min_recall"), model.assured.get("min_precision")
-        if recall and precision and recall.threshold < precision.threshold:
+        recall, cuts = model.assured.get("min_recall"), [one.threshold for one in model.assured.values() if one]
+        if recall and recall.threshold < max(cuts):
             return [
                 Advice("do_not_rely", "Relax a target or improve the model: no one threshold is sure to meet both.")
             ]
-        return found[:1]
+        return sorted(_for_targets(model), key=lambda one: -(one.threshold or 0))[:1]
     if model.saving:
         saved = count(1000 * model.saving / model.scored.evidence.two_class.counts.total)
         choice = model.choices["lowest_cost"]
@@ -83,15 +82,18 @@ def _about_worth(model: ModelResult, codes: set[str]) -> Iterator[Advice]:
             yield _collect_more(model)
 
 
-def _about_models(analysis: Analysis) -> Advice:
+def _about_models(analysis: Analysis) -> Advice | None:
     best, metric = analysis.leader, analysis.deciding_metric
+    pairs = [analysis.comparison(best, other) for other in analysis.tested[1:]]
+    if not pairs or not all(pair.has(metric) for pair in pairs):
+        return None
     close = [analysis.comparison(best, other) for other in analysis.level_with_leader]
     if not close:
         return Advice("choose_model", f"Use {wording.named(best.name)}.", model=best.name)
     if all(pair.are_alike(metric) for pair in close):
         return Advice("choose_model", "Choose among the leaders on other grounds, such as cost or speed.")
     _, low, high = close[0].metrics[metric].estimate.parts
-    more = _more_cases(best, max(2, ((high - low) / 2 / close[0].margin(metric)) ** 2))
+    more = _more_cases(best, max(2, ((high - low) / 2 / margin(best, metric)) ** 2))
     return Advice("collect_more", f"To choose between the leaders, test them on about {count(more)} more cases.")
 
 
@@ -108,21 +110,22 @@ def _keep(model: ModelResult) -> Advice:
 
 
 def advise(analysis: Analysis) -> list[Advice]:
-    model = analysis.leader
+    model = analysis.focus
     codes = {finding.code for finding in findings.about_model(analysis, model)}
     found = list(_about_worth(model, codes))
     if found and found[0].code == "do_not_rely":
         return found[:1]
-    pairs = [analysis.comparison(model, other) for other in analysis.tested[1:]]
-    if pairs and all(pair.has(analysis.deciding_metric) for pair in pairs):
-        choice = _about_models(analysis)
-        if all(one.code != choice.code for one in found):
-            found.insert(0, choice)
+    choice = change.advise(analysis.change) if analysis.change else _about_models(analysis)
+    if choice and choice.code != "keep" and all(one.code != choice.code for one in found):
+        found.insert(0, choice)
     if "miscalibrated" in codes:
         found.append(Advice("recalibrate", "Recalibrate its probabilities before anyone uses them as risks."))
     if weak := next((one for one in analysis.weaknesses if one.model.name == model.name), None):
         where = f"{weak.column} is {wording.named(weak.group)}"
         found.append(Advice("watch_group", f"Check its answers by hand where {where}."))
-    if not found and any(not outcome.passed for outcome in analysis.outcomes):
-        return [Advice("do_not_rely", "Do not rely on it yet: it misses a requirement.")]
-    return found[:MOST] or [_keep(model)]
+    elif analysis.slices:
+        found.append(Advice("watch_group", f"Check its answers by hand where {analysis.slices[0].condition}."))
+    if any(not outcome.passed and outcome.model == model.name for outcome in analysis.outcomes):
+        found = [one for one in found if one.model != model.name]  # never "use it"
+        found = found or [Advice("do_not_rely", "Do not rely on it yet: it misses a requirement.")]
+    return found[:MOST] or [choice or _keep(model)]

@@ -29,11 +29,11 @@ def _verdict(model: BinaryResult) -> list[str]:
 
 def _facts(analysis: Analysis[BinaryResult]) -> dict[str, str]:
     negative, positive = map(wording.named, analysis.classes)
-    share = numbers.rate(PREVALENCE.value(analysis.leader.evidence))
+    share = numbers.rate(PREVALENCE.value(analysis.focus.evidence))
     return {
         "Positive class": f"{positive} ({analysis.predictions.target.reason}), {share} of cases",
         "Negative class": negative,
-        "Flagged by": phrases.threshold(analysis.leader),
+        "Flagged by": phrases.threshold(analysis.focus),
     }
 
 

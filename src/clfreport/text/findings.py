@@ -145,12 +145,12 @@ def _about_rows(analysis: Analysis) -> Iterator[Finding]:
         yield Finding("guessed_columns", NOTE, text)
     if finding := structure.few_clusters(analysis):
         yield finding
-    if len(analysis.models) > MANY_MODELS:
+    if len(analysis.models) > MANY_MODELS and not analysis.options.focus:
         text = f"The best of {len(analysis.models):,} models is partly the luckiest, so its figures flatter it."
         yield Finding("winner_of_many", WARNING, f"{text} Try it on new cases before relying on them.")
     if left_out := analysis.rows_left_out:
         reasons = wording.joined([f"{count:,} with {why}" for why, count in analysis.remarks.left_out.items()])
-        share = left_out / (left_out + analysis.n * analysis.leader.sample.structure.repeats)
+        share = left_out / (left_out + analysis.predictions.n * analysis.focus.sample.structure.repeats)
         text = f"{wording.counted(left_out, 'row')} ({numbers.rate(share)}) left out of every figure: {reasons}."
         yield Finding("rows_left_out", WARNING if share >= 0.01 else NOTE, text)
     for code, text in analysis.remarks.notices.items():
@@ -170,7 +170,13 @@ def _weak_segments(analysis: Analysis) -> Iterator[Finding]:
             yield Finding("weak_segment", WARNING, phrases.whose(analysis, model) + text, model.name)
 
 
+def _weak_slices(analysis: Analysis) -> Iterator[Finding]:
+    for found in analysis.slices:
+        text = f"It is weaker where {phrases.about_slice(found)}."
+        yield Finding("weak_segment", WARNING, phrases.whose(analysis) + text, analysis.focus.name)
+
+
 def find(analysis: Analysis) -> list[Finding]:
     """The most serious first."""
-    found = [f for source in (_about_models, _about_rows, _weak_segments) for f in source(analysis)]
+    found = [f for source in (_about_models, _about_rows, _weak_segments, _weak_slices) for f in source(analysis)]
     return sorted(found, key=lambda finding: SEVERITIES.index(finding.severity))

@@ -4,7 +4,9 @@ from clfreport.data import wording
 from clfreport.data.errors import listed
 from clfreport.results.analysis import Analysis
 from clfreport.results.model import ModelResult, Source
+from clfreport.results.slices import Slice
 from clfreport.stats.estimate import Estimate
+from clfreport.stats.thresholds import Aim
 from clfreport.text import numbers
 
 UNDEFINED, NO_ANSWER = "undefined", "(no answer)"
@@ -96,13 +98,32 @@ def threshold(model: ModelResult) -> str:
     cut = "" if model.cut is None else f"score ≥ {numbers.exact(model.cut)}"
     if model.threshold.source is Source.LABELS:
         return f"the file’s own labels ({cut})" if cut else "the file’s own labels"
+    if model.threshold.source is Source.TUNED:
+        return (
+            f"{cut or 'a threshold for each label'} (chosen on the rows with {wording.joined(model.options.tune_on)})"
+        )
     how = {Source.GIVEN: "as given", Source.DEFAULT: "the default", Source.CHOSEN_HERE: "chosen on these rows"}
     return f"{cut} ({how[model.threshold.source]})" if model.threshold.source else ""
 
 
+def aim(model: ModelResult, target: Aim) -> str:
+    """What a threshold is asked to achieve."""
+    goal = getattr(model.options, target.id)
+    if target.metric != "share_flagged":
+        return f"a {target.metric} of {goal * 100:g}%"
+    return f"at most {goal:,.0f} alerts in as many cases" if goal > 1 else f"at most {goal * 100:g}% flagged"
+
+
+def about_slice(found: Slice) -> str:
+    failing = {"recall": "misses {} of the positive cases", "specificity": "flags {} of the negative cases"}
+    there, elsewhere = (numbers.rate(1 - share) for share in (found.shortfall.value, found.shortfall.others))
+    does = failing.get(found.metric, "gets {} of the cases wrong").format(there)
+    return f"{found.condition}: it {does}, against {elsewhere} elsewhere"
+
+
 def whose(analysis: Analysis, model: ModelResult | None = None) -> str:
     """With several models, says which one a sentence describes."""
-    return f"{(model or analysis.leader).name}: " if analysis.has_several else ""
+    return f"{(model or analysis.focus).name}: " if analysis.has_several else ""
 
 
 def columns(analysis: Analysis, part: str) -> str:
@@ -110,3 +131,7 @@ def columns(analysis: Analysis, part: str) -> str:
     named = [(schema, getattr(schema, part)) for schema in analysis.predictions.schemas]
     names = dict.fromkeys(column for schema, name in named if name for column in schema.columns_of(name))
     return listed(names, 3, wording.named)
+
+
+def plainly(model: ModelResult, name: str) -> str:
+    return "ranking the cases (AUC)" if name == "roc_auc" else metric_name(model, name)

@@ -25,7 +25,7 @@ def repeats(sample: Sample) -> str:
 
 def about_rows(analysis: Analysis) -> str:
     """One line for the first screen."""
-    sample, structure = analysis.leader.sample, analysis.leader.sample.structure
+    sample, structure = analysis.focus.sample, analysis.focus.sample.structure
     is_repeated = structure.repeats > 1
     source = f" from {sample.clusters.count:,} {structure.unit}" if sample.clusters and structure.unit else ""
     said = counted(sample.n, "row" if source and not is_repeated else "case") + source
@@ -35,8 +35,8 @@ def about_rows(analysis: Analysis) -> str:
         said += ", taken as independent"
     if structure.model_columns:
         said = f"{len(analysis.models):,} models, by {_columns(structure.model_columns)}, on {said}"
-    if analysis.leader.folds:
-        said += f", in {len(analysis.leader.folds.each):,} folds"
+    if analysis.focus.folds:
+        said += f", in {len(analysis.focus.folds.each):,} folds"
     if is_repeated or source:
         said += "; the ranges allow for that" + (", and counts are for one repeat" if is_repeated else "")
     is_new = analysis.predictions.pairing is Pairing.NEW_OUTCOMES
@@ -48,7 +48,7 @@ def are_independent(sample: Sample) -> bool:
 
 
 def is_plain(analysis: Analysis) -> bool:
-    return not analysis.leader.sample.structure.reasons and analysis.predictions.pairing is not Pairing.NEW_OUTCOMES
+    return not analysis.focus.sample.structure.reasons and analysis.predictions.pairing is not Pairing.NEW_OUTCOMES
 
 
 def reasons(structure: Structure) -> Iterator[tuple[str, str]]:
@@ -67,7 +67,7 @@ def reasons(structure: Structure) -> Iterator[tuple[str, str]]:
 
 
 def few_clusters(analysis: Analysis) -> Finding | None:
-    sample = analysis.leader.sample
+    sample = analysis.focus.sample
     if not sample.clusters or not sample.structure.unit or sample.clusters.count > FEW_CLUSTERS:
         return None
     only = f"The rows come from only {sample.clusters.count} {sample.structure.unit}"
@@ -78,7 +78,7 @@ def few_clusters(analysis: Analysis) -> Finding | None:
 
 def about_blanks(analysis: Analysis) -> list[str]:
     """The figures that the verdict would have if empty predictions counted as wrong."""
-    model = analysis.leader
+    model = analysis.focus
     everyone = analysis.with_blanks[analysis.models.index(model)]
     if everyone is model:
         return []

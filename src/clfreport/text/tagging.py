@@ -54,7 +54,7 @@ def _moves(model: MultilabelResult) -> list[Advice]:
 VOICE = replace(
     sorting.VOICE,
     verdict=_verdict,
-    facts=lambda analysis: {"Labels": f"{len(analysis.classes):,}", "Given by": phrases.threshold(analysis.leader)},
+    facts=lambda analysis: {"Labels": f"{len(analysis.classes):,}", "Given by": phrases.threshold(analysis.focus)},
     few_cases=_few_cases,
     moves=_moves,
 )

@@ -9,9 +9,7 @@ from clfreport.results.analysis import Analysis
 from clfreport.results.model import Candidate, ModelResult
 from clfreport.results.requirements import Outcome
 from clfreport.stats.assurance import fewest_cases
-from clfreport.text import numbers, phrases, structure, voice_of
-
-PLAINLY = {"roc_auc": "ranking the cases (AUC)"}
+from clfreport.text import change, numbers, phrases, structure, voice_of
 
 
 def workload(model: ModelResult, choice: Candidate) -> str:
@@ -24,12 +22,14 @@ def workload(model: ModelResult, choice: Candidate) -> str:
 
 
 def no_assurance(model: ModelResult, rule: str) -> str:
-    name, target = rule.removeprefix("min_"), getattr(model.options, rule)
-    text = f"No threshold is sure to give a {name} of {target * 100:g}% on new cases."
-    has = model.cases_behind("recall") * model.sample.structure.repeats / model.design_effect("recall")
-    more = fewest_cases(target, 1 - model.confidence.level) - math.floor(has + 1e-9)
-    if name == "recall" and 0 < more < math.inf:
-        return f"{text} That takes {wording.counted(more, 'more positive case')}."
+    aim, goal = next(pair for pair in model.aims.items() if pair[0].id == rule)
+    text = f"No threshold is sure to give {phrases.aim(model, aim)} on new cases."
+    if aim.metric in ("recall", "specificity"):
+        has = model.cases_behind(aim.metric) * model.sample.structure.repeats / model.design_effect(aim.metric)
+        more = fewest_cases(goal, 1 - model.confidence.level) - math.floor(has + 1e-9)
+        if 0 < more < math.inf:
+            kind = "positive" if aim.metric == "recall" else "negative"
+            return f"{text} That takes {wording.counted(more, f'more {kind} case')}."
     return f"{text} That takes more cases, a better model or a lower target."
 
 
@@ -38,16 +38,16 @@ def about_costs(model: ModelResult) -> list[str]:
     costs = model.costs
     if not costs:
         return []
-    c = model.evidence.two_class.counts
+    c, cases = model.evidence.two_class.priced.counts, model.evidence.two_class.counts.total
     plain, lazy = min((cost, what) for what, cost in costs.without_a_model(c).items())
-    now, without = (count(1000 * cost / c.total) for cost in (costs.of(c), plain))
+    now, without = (count(1000 * cost / cases) for cost in (costs.of(c), plain))
     return [f"Its errors cost {now} per 1,000 cases, against {without} for flagging {lazy}."]
 
 
 def about_comparison(analysis: Analysis) -> list[str]:
     best, *others = analysis.tested
     metric = analysis.deciding_metric
-    label, score = PLAINLY.get(metric) or phrases.metric_name(best, metric), phrases.judged(best, metric)
+    label, score = phrases.plainly(best, metric), phrases.judged(best, metric)
 
     def names(models: list[ModelResult]) -> str:
         if len(models) > 3:
@@ -85,13 +85,20 @@ def _worth(model: ModelResult) -> str:
 
 def paragraphs(analysis: Analysis) -> list[str]:
     """The answer in one sentence, and then the rest."""
-    model, target = analysis.leader, analysis.predictions.target
+    model, target = analysis.focus, analysis.predictions.target
     answer, *more = voice_of(analysis.task).verdict(model)
     more += structure.about_folds(model) + structure.about_answers(model) + structure.about_blanks(analysis)
     more += about_costs(model) + ["The counts are weighted."] * bool(analysis.options.weight)
     if target.reason == RARER:
         more.append(f"{wording.named(str(target.positive))} was taken as the class to detect only because it is rarer.")
     worth = _worth(model)
+    if analysis.change:
+        first, *rest = change.about(analysis.change)
+        lowered = f"It {worth}: {answer[0].lower()}{answer[1:]}" if worth else answer
+        return [first, " ".join([*rest, lowered, *more])]
+    if analysis.has_focus and analysis.has_several:
+        own = f"{wording.named(model.name)}{f' {worth}' if worth else ''}: {answer[0].lower()}{answer[1:]}"
+        return [own, " ".join([*more, *about_comparison(analysis)])]
     if not analysis.has_several:
         return [f"This model {worth}: {answer[0].lower()}{answer[1:]}" if worth else answer, " ".join(more)]
     first, *rest = about_comparison(analysis)
@@ -111,5 +118,6 @@ def about_outcome(outcome: Outcome, analysis: Analysis) -> str:
     if outcome.without_blanks:
         without = numbers.number(getattr(outcome.without_blanks, outcome.requirement.part))
         found += f" if empty predictions count as wrong, and {without} if the unanswered option drops them"
+    found += f" where {outcome.where}" if outcome.where else ""
     whose = f" for {wording.named(outcome.model)}" if analysis.has_several else ""
     return f"{outcome.requirement.text}{whose}: found {found}"

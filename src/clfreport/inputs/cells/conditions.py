@@ -1,4 +1,4 @@
-"""The conditions of the `where` option."""
+"""The conditions of the `where` and `tune_on` options."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -17,14 +17,14 @@ _CONDITION = re.compile(r"\s*(.+?)\s*(==|!=|>=|<=|=|>|<)\s*(.*?)\s*")
 _TIME, _ZONE = r"[ T]\d\d?:\d\d", r"\s*(Z|UTC|[-+]\d\d(:?\d\d)?)$"
 
 
-def parse_condition(text: str, find_column: Callable[[str], str]) -> Condition:
+def parse_condition(text: str, option: str, find_column: Callable[[str, str], str]) -> Condition:
     parts = _CONDITION.fullmatch(text)
     if not parts:
-        raise InputError(f"The where option takes a condition such as split=test, not {quote(text)}.")
+        raise InputError(f"The {option} option takes a condition such as split=test, not {quote(text)}.")
     column, relation, value = parts[1], parts[2], parts[3].strip("'\"")
     if relation in ORDERS and not ISO_DATE.match(value):
-        to_number(value, f"The where option {quote(text)}")
-    return Condition(find_column(column), relation, value)
+        to_number(value, f"The {option} option {quote(text)}")
+    return Condition(find_column(column, option), relation, value, option)
 
 
 def _moments(texts: Sequence[str], rule: Condition) -> np.ndarray:
@@ -35,12 +35,12 @@ def _moments(texts: Sequence[str], rule: Condition) -> np.ndarray:
     if not zoned.search(rule.value):
         cells = cells.str.replace(f"({_TIME}[\\d:.]*){_ZONE}", r"\1", regex=True)
     elif not any(map(zoned.search, texts)):
-        raise InputError(f"Column {quote(rule.column)} has no time zone, so the where option cannot have one.")
+        raise InputError(f"Column {quote(rule.column)} has no time zone, so a condition on it cannot have one.")
     moments = pd.to_datetime(
         cells.str.replace(r"\s*UTC$", "Z", regex=True), format="ISO8601", utc=True, errors="coerce"
     )
     if pd.isna(moments.iloc[-1]):
-        raise InputError(f"The where option needs a time such as 2026-03-31 12:00, not {quote(rule.value)}.")
+        raise InputError(f"The {rule.option} option needs a time such as 2026-03-31 12:00, not {quote(rule.value)}.")
     return ((moments - pd.Timestamp(0, tz="UTC")) / pd.Timedelta(seconds=1)).to_numpy(float)
 
 
@@ -56,5 +56,6 @@ def meets(rule: Condition, texts: Sequence[str]) -> Bools:
         moments = _moments(texts, rule)
         return holds(moments[:-1], moments[-1])
     return holds(
-        to_numbers(pa.chunked_array([texts], pa.string()), rule.column), to_number(rule.value, "The where option")
+        to_numbers(pa.chunked_array([texts], pa.string()), rule.column),
+        to_number(rule.value, f"The {rule.option} option"),
     )

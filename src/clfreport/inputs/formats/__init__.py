@@ -7,29 +7,41 @@ from typing import Any
 
 import pyarrow as pa
 
+from clfreport.data import urls
 from clfreport.data.errors import InputError
 from clfreport.data.options import Options
 from clfreport.data.predictions import Origin
 from clfreport.inputs.formats.folder import FolderTable, find_parts
 from clfreport.inputs.formats.memory import ArrowTable, from_object
 from clfreport.inputs.formats.numpy_files import is_archive_of_arrays, read_numpy
+from clfreport.inputs.formats.remote import download
 from clfreport.inputs.formats.table import Table
 
 # JSON's own start, or a stray line and then a record, so that the error names that line.
 JSON_START = re.compile(r'\s*(?:\{|\[[{\s\]]|\S.*\n\{"[^\t\n]*\}\r?\n)')
 
 
-def open_table(source: Any, options: Options, name: str = "the data") -> Table:
+def locate(source: Any, name: str = "the data") -> Origin:
+    """`name` is for a table that has no file."""
+    source = urls.local(source)
+    if urls.is_url(source):
+        return download(source)
+    if not isinstance(source, str | os.PathLike):
+        return Origin(name)
+    path = Path(os.path.expanduser(source))  # noqa: PTH111 - unlike Path's, it takes ~$x.csv as a name
+    if not path.exists():
+        raise InputError(f"There is no file {path}. Check the path; the current folder is {Path.cwd()}.")
+    return Origin(path.resolve().name if path.is_dir() else path.name, path.absolute())
+
+
+def open_table(origin: Origin, source: Any, options: Options) -> Table:
+    if origin.path:
+        return _open_file(origin, options)
     if type(source).__module__.startswith("pyspark.sql"):
         from clfreport.inputs.formats.spark import SparkTable
 
-        return SparkTable(Origin(name), source)
-    if not isinstance(source, str | os.PathLike):
-        return from_object(Origin(name), source)
-    path = Path(source).expanduser()
-    if not path.exists():
-        raise InputError(f"There is no file {path}. Check the path; the current folder is {Path.cwd()}.")
-    return _open_file(Origin(path.resolve().name if path.is_dir() else path.name, path.absolute()), options)
+        return SparkTable(origin, source)
+    return from_object(origin, source)
 
 
 def _open_file(origin: Origin, options: Options) -> Table:

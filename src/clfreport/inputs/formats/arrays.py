@@ -8,7 +8,20 @@ import pyarrow as pa
 
 from clfreport.data.errors import InputError
 
-COLUMN_OPTIONS = ("truth", "predicted", "score", "id", "count", "weight", "by", "model", "fold", "cluster")
+COLUMN_OPTIONS = (
+    "truth",
+    "predicted",
+    "score",
+    "id",
+    "count",
+    "weight",
+    "by",
+    "model",
+    "fold",
+    "cluster",
+    "cost_false_positive",
+    "cost_false_negative",
+)
 
 
 def _is_array(value: object) -> bool:

@@ -1,7 +1,6 @@
 """A folder of parts, as Spark, Polars, Dask and Hugging Face write them."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
 from urllib.parse import unquote
@@ -11,8 +10,7 @@ import pyarrow as pa
 from clfreport.data import wording
 from clfreport.data.errors import InputError
 from clfreport.data.predictions import Origin
-from clfreport.inputs.cells.columns import plain
-from clfreport.inputs.formats.table import HEAD_ROWS, Kind, Table, Wanted
+from clfreport.inputs.formats.table import HEAD_ROWS, Kind, Table, Wanted, concatenated
 
 PART_SUFFIXES = (
     (".parquet", ".parq", ".pq", ".arrow", ".feather"),
@@ -39,15 +37,6 @@ def find_parts(folder: Path) -> list[Path]:
     raise InputError(f"The folder {folder.name} has no rows: it holds no Parquet, Arrow, CSV or JSON Lines file.")
 
 
-def _joined(tables: list[pa.Table]) -> pa.Table:
-    """Parts may differ in type, as when one holds only whole numbers."""
-    with suppress(pa.ArrowTypeError, pa.ArrowInvalid):
-        return pa.concat_tables(tables, promote_options="permissive")
-    return pa.concat_tables(
-        pa.table({name: plain(t[name]).cast(pa.string()) for name in t.column_names}) for t in tables
-    )
-
-
 class FolderTable(Table):
     """Folders named key=value give columns, spelled as they are. So do the files' names, which may be models."""
 
@@ -68,7 +57,7 @@ class FolderTable(Table):
                     "table. To compare files, give each one's path."
                 )
         heads = [self._with_keys(part, part.head, names) for part in islice(self._parts, 200)]
-        super().__init__(origin, _joined(heads)[:HEAD_ROWS], sum(part.rows for part in self._parts))
+        super().__init__(origin, concatenated(heads)[:HEAD_ROWS], sum(part.rows for part in self._parts))
         self.named_columns.discard(PART)
 
     def _with_keys(self, part: Table, table: pa.Table, names: Iterable[str]) -> pa.Table:
@@ -81,7 +70,9 @@ class FolderTable(Table):
         return {name: kind for name, kind in wanted.items() if name in part.names} or {part.names[0]: Kind.TEXT}
 
     def _read(self, wanted: Wanted) -> pa.Table:
-        return _joined([self._with_keys(part, part._read(self._own(part, wanted)), wanted) for part in self._parts])
+        return concatenated(
+            [self._with_keys(part, part._read(self._own(part, wanted)), wanted) for part in self._parts]
+        )
 
     def _batches(self, wanted: Wanted, rows: int) -> Iterator[pa.Table]:
         for part in self._parts:

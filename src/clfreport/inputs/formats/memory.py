@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from clfreport.data.arrays import Ints
 from clfreport.data.errors import InputError
 from clfreport.data.predictions import Origin
 from clfreport.data.wording import unique_names
@@ -80,6 +81,7 @@ class PandasTable(Table):
 
     def __init__(self, origin: Origin, frame: Any) -> None:
         check_columns(frame.shape[1])
+        self._frame = frame
         if any(name is not None and name not in frame.columns for name in frame.index.names):
             frame = frame.reset_index(allow_duplicates=True)
         self._columns_by_name = dict(
@@ -91,6 +93,9 @@ class PandasTable(Table):
     def _read(self, wanted: Wanted) -> pa.Table:
         names = parents(wanted, list(self._columns_by_name))
         return flatten(pa.table({name: to_arrow(self._columns_by_name[name]) for name in names}))
+
+    def rows_at(self, positions: Ints) -> Any:
+        return self._frame.iloc[positions]
 
     def fits(self, numbers: int = 1) -> bool:
         return True

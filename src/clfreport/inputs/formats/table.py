@@ -3,21 +3,22 @@
 import copy
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from enum import Enum, auto
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
 from tqdm import tqdm
 
-from clfreport.data.arrays import Bools, Floats
+from clfreport.data.arrays import Bools, Floats, Ints
 from clfreport.data.errors import InputError, listed, quote, suggestion
 from clfreport.data.limits import MAX_COLUMNS, check_limit
-from clfreport.data.numerals import MISSING
+from clfreport.data.numerals import MISSING, any_match, parse_numbers
 from clfreport.data.predictions import Origin
 from clfreport.data.schema import ScoreColumns
-from clfreport.inputs.cells.columns import order_of, to_labels
+from clfreport.inputs.cells.columns import is_text, order_of, plain, to_labels
 from clfreport.inputs.cells.names import squash
 from clfreport.inputs.cells.numbers import to_numbers, to_vectors
 from clfreport.inputs.cells.spelling import fold, folded
@@ -141,6 +142,27 @@ class Table(ABC):
         blank = np.full(len(self.head), np.nan)
         return np.array([blank if found is None else found for found in map(self.head_numbers, names)])
 
+    def rows_at(self, positions: Ints) -> Any:
+        """Some rows with every column, as a DataFrame in that order."""
+        parts, start, ordered = [], 0, np.sort(positions)
+        for batch in self.batches(dict.fromkeys(self.names, Kind.TEXT)):
+            own = ordered[(ordered >= start) & (ordered < start + len(batch))] - start
+            parts.append(pa.table({name: plain(batch[name]).take(own) for name in self.names}))
+            start += len(batch)
+        table = concatenated(parts).take(ordered.searchsorted(positions))
+        columns = {name: self._typed(table[name], name) for name in self.names}
+        return pa.table(columns).to_pandas().set_index(positions).rename_axis("row")
+
+    def _typed(self, column: pa.ChunkedArray, name: str) -> pa.ChunkedArray:
+        """Text becomes numbers where nothing is lost by it, as a code's leading zeros or last digits would be."""
+        if not is_text(column) or self.head_numbers(name) is None or any_match(column, r"^0\d|^\d{16}"):
+            return column
+        with suppress(InputError):
+            column = parse_numbers(column, name)
+            with suppress(pa.ArrowInvalid):
+                return column.cast(pa.int64())
+        return column
+
     def lacks(self, name: str) -> Bools | bool:
         """The rows that have no cell at all in a column, rather than an empty one."""
         return False
@@ -172,3 +194,12 @@ class Table(ABC):
 
 def check_columns(count: int) -> None:
     check_limit(count, MAX_COLUMNS, "columns", "Save only the truth and the predictions.")
+
+
+def concatenated(tables: list[pa.Table]) -> pa.Table:
+    """Parts may differ in type, as when one holds only whole numbers."""
+    with suppress(pa.ArrowTypeError, pa.ArrowInvalid):
+        return pa.concat_tables(tables, promote_options="permissive")
+    return pa.concat_tables(
+        pa.table({name: plain(t[name]).cast(pa.string()) for name in t.column_names}) for t in tables
+    )

@@ -1,8 +1,8 @@
 """From labels and scores as they were written to class codes, and to scores that mean one thing."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 
+from clfreport.data.arrays import Bools
 from clfreport.data.errors import InputError
 from clfreport.data.options import Options
 from clfreport.data.options import ScoreKind as ScoreKind
@@ -28,6 +28,7 @@ from clfreport.inputs.labels.order import Scale as Scale
 from clfreport.inputs.labels.order import find_scale as find_scale
 from clfreport.inputs.labels.sample import settle
 from clfreport.inputs.labels.scores import read_scores as read_scores
+from clfreport.inputs.labels.segments import cut_into_groups
 from clfreport.inputs.labels.target import all_classes as all_classes
 from clfreport.inputs.labels.target import choose_target as choose_target
 from clfreport.inputs.labels.vocabulary import Vocabulary as Vocabulary
@@ -41,17 +42,26 @@ from clfreport.inputs.rows.where import check_splits
 def _segments(files: list[Rows]) -> list[dict[str, Segments]]:
     segments: list[dict[str, Segments]] = [{} for _ in files]
     if all(rows.schema.by for rows in files):
-        from clfreport.inputs.labels.segments import cut_into_groups
-
         for position, name in enumerate(files[0].schema.by):
             for own, groups in zip(segments, cut_into_groups(files, position), strict=True):
                 own[name] = groups
     return segments
 
 
-def _on_sample(rows: Rows, models: list[Model], segments: Mapping[str, Segments], options: Options) -> list[Model]:
-    sample = settle(rows, models[0], segments, options)
-    return [replace(model, sample=sample) for model in models]
+def _on(encoded: Encoded, chosen: list[Bools], options: Options, with_segments: bool = True) -> list[Model]:
+    """Every model, on some of its file's rows."""
+    if not all(flags.any() for flags in chosen):
+        raise InputError("No row has an answer from every model. Set the unanswered option to wrong.")
+    files = [rows.take(flags) for rows, flags in zip(encoded.files, chosen, strict=True)]
+    segments = _segments(files) if with_segments else [{} for _ in files]
+    found = []
+    for rows, models, flags, groups in zip(files, encoded.models, chosen, segments, strict=True):
+        if not flags.all():
+            sample = models[0].sample.take(flags)
+            models = [model.take(flags, sample) for model in models]
+        sample = settle(rows, models[0], groups, options)
+        found += [replace(model, sample=sample, home=own.home) for model, own in zip(models, rows.models, strict=True)]
+    return found
 
 
 def _encode(files: list[Rows], options: Options) -> Encoded:
@@ -62,25 +72,25 @@ def _encode(files: list[Rows], options: Options) -> Encoded:
 
 
 def interpret(files: list[Rows], options: Options, pairing: Pairing, origins: tuple[Origin, ...]) -> Predictions:
-    files = [check_splits(keep_cases(rows)) for rows in files]
-    target, files, models_by_file, dropped, remarks = _encode(files, options)
-    if any(flags.all() for flags in dropped):
-        raise InputError("No row has an answer from every model. Set the unanswered option to wrong.")
-    kept = [rows.take(~flags) for rows, flags in zip(files, dropped, strict=True)]
-    models: list[Model] = []
-    with_blanks: list[Model] = []
-    n = 0
-    for rows, own, flags, counted, segments in zip(files, models_by_file, dropped, kept, _segments(kept), strict=True):
-        if flags.any():
-            everyone, sample = _on_sample(rows, own, {}, options), own[0].sample.take(~flags)
-            own = _on_sample(counted, [model.take(~flags, sample) for model in own], segments, options)
-            reason = "no answer" if options.unanswered else "no prediction"
-            rows = rows.noting(left_out(0 if rows.is_recount else rows.cases(flags), reason))
-        else:
-            everyone = own = _on_sample(rows, own, segments, options)
-        models += own
-        with_blanks += own if options.unanswered else everyone
+    encoded = _encode([check_splits(keep_cases(rows)) for rows in files], options)
+    files, remarks = encoded.files, encoded.remarks
+    parts = list(zip(files, encoded.dropped, strict=True))
+    models = with_blanks = _on(encoded, [rows.reported & ~dropped for rows, dropped in parts], options)
+    if any(dropped.any() for dropped in encoded.dropped) and not options.unanswered:
+        everyone = _on(encoded, [rows.reported for rows in files], options, with_segments=bool(options.require))
+        with_blanks = [new if new.sample.n > old.sample.n else old for old, new in zip(models, everyone, strict=True)]
+    if options.tune_on:
+        tuning = _on(encoded, [~rows.reported & ~dropped for rows, dropped in parts], options, with_segments=False)
+        tuned = [replace(model, tuning=other) for model, other in zip(models, tuning, strict=True)]
+        with_blanks = [new if own is old else own for old, new, own in zip(models, tuned, with_blanks, strict=True)]
+        models = tuned
+    n = first = 0
+    for rows, dropped in parts:
         remarks += rows.remarks
-        n += 0 if rows.is_recount else own[0].sample.n
+        if not rows.is_recount:
+            n += models[first].sample.n
+            reason = "no answer" if options.unanswered else "no prediction"
+            remarks += left_out(rows.cases(dropped & rows.reported), reason)
+        first += len(rows.models)
     schemas = tuple(rows.schema for rows in files)
-    return Predictions(target, tuple(models), tuple(with_blanks), n, pairing, origins, schemas, remarks)
+    return Predictions(encoded.target, tuple(models), tuple(with_blanks), n, pairing, origins, schemas, remarks)

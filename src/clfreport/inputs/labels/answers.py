@@ -75,7 +75,7 @@ def keep_cases(rows: Rows) -> Rows:
         (unused, "no prediction"),
     ):
         if lacking.any():
-            rows = rows.noting(left_out(0 if rows.is_recount else rows.cases(lacking & keep), reason))
+            rows = rows.noting(left_out(0 if rows.is_recount else rows.cases(lacking & keep & rows.reported), reason))
             keep &= ~lacking
     if not (keep & predicted).any():
         raise InputError(

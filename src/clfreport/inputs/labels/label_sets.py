@@ -206,7 +206,7 @@ def _model(written: ModelRows, rows: Rows, sample: Sample, tagging: Tagging, opt
 
 def tag(files: list[Rows], options: Options) -> Encoded:
     tagging, remarks = Tagging(files, options), Remarks()
-    refuse_binary_options(tagging.labels, options, but="threshold")
+    refuse_binary_options(tagging.labels, options, but=("threshold", "tune_on"))
     models, dropped = [], []
     for rows in files:
         sample = Sample(np.zeros(len(rows), np.int8), rows.sizes, labels=tagging.encode(rows.truth)[0])

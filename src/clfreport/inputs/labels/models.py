@@ -124,8 +124,9 @@ def make_model(rows: ModelRows, scores: Scores | None, sample: Sample, target: T
 
 
 def check_threshold(model: Model, options: Options) -> None:
-    if model.scores is None and options.threshold is not None:
-        raise InputError(f"The threshold option needs scores, but {model.no_scores}. Name them with score.")
+    for name in ("threshold", "tune_on"):
+        if model.scores is None and name in options.given():
+            raise InputError(f"The {name} option needs scores, but {model.no_scores}. Name them with score.")
     if model.kind is ScoreKind.PROBABILITY and not 0 <= (options.threshold or 0) <= 1:
         raise InputError(
             f"The scores are probabilities, so the threshold option takes 0 to 1, not {options.threshold:g}. "

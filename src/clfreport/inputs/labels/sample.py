@@ -14,6 +14,8 @@ from clfreport.data.predictions import Model, Sample, Segments, Sizes
 from clfreport.data.rows import Rows
 from clfreport.data.schema import Hint
 from clfreport.inputs.cells.hints import hint_of, unit_of
+from clfreport.inputs.cells.numbers import to_numbers
+from clfreport.inputs.labels.features import find_features
 
 
 def _errors(model: Model) -> Floats:
@@ -37,8 +39,8 @@ def _widest(groupings: Mapping[str, Ints], model: Model) -> str:
 
 
 def _refuse_people(rows: Rows, column: str) -> None:
-    if column in rows.by and hint_of(column) is Hint.PERSON:
-        values = rows.by[column].cast(pa.large_string())
+    if column in rows.schema.by and hint_of(column) is Hint.PERSON:
+        values = rows.carried[column].cast(pa.large_string())
         if pc.any(pc.match_substring_regex(values, r"\d")).as_py():
             raise InputError(
                 f"Column {quote(column)} identifies {unit_of(column)}, who are never named on a report. "
@@ -51,6 +53,25 @@ def _shown_folds(folds: Labels | None, clusters: Ints | None) -> Labels | None:
     if folds is None or clusters is None or combined(folds.codes, clusters).max() > renumber(folds.codes).max():
         return folds
     return Labels(folds.codes, tuple(str(number) for number in range(1, len(folds.names) + 1)))
+
+
+def _prices(rows: Rows, truth: Ints, options: Options) -> Floats | None:
+    """A miss needs a cost only where the truth is positive, and a false alarm only where it is not."""
+    if not rows.schema.costs or not options.costs:
+        return None
+    prices = np.empty(len(rows))
+    for code, cost in enumerate(options.costs):
+        if not isinstance(cost, str):
+            prices[truth == code] = cost
+            continue
+        name = rows.schema.costs[cost]
+        prices[truth == code] = found = to_numbers(rows.carried[name], name)[truth == code]
+        if not ((found >= 0) & (found < 1e100)).all() or (len(found) and not found.any()):
+            raise InputError(
+                f"Column {quote(name)} needs a cost, 0 or more and not always 0, for every "
+                f"{'positive' if code else 'negative'} case. Correct it, or give the option a number."
+            )
+    return prices
 
 
 def settle(rows: Rows, model: Model, segments: Mapping[str, Segments], options: Options) -> Sample:
@@ -78,4 +99,14 @@ def settle(rows: Rows, model: Model, segments: Mapping[str, Segments], options: 
         structure = replace(structure, cluster_column=column, unit=unit_of(column), reasons=reasons)
     clusters = groupings.get(column)
     folds = _shown_folds(rows.folds, clusters)
-    return Sample(model.sample.truth, sizes, rows.positions, segments, structure, clusters, folds, model.sample.labels)
+    return replace(
+        model.sample,
+        sizes=sizes,
+        positions=rows.positions,
+        segments=segments,
+        structure=structure,
+        cluster_codes=clusters,
+        folds=folds,
+        prices=_prices(rows, model.sample.truth, options),
+        features=find_features(rows, model, but=column) if rows.features else {},
+    )

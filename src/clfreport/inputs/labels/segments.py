@@ -1,27 +1,31 @@
 """The `by` option: cut a column into groups."""
 
 import re
+from collections.abc import Sequence
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 
-from clfreport.data import wording
 from clfreport.data.arrays import Floats, Labels, code_type
 from clfreport.data.errors import InputError, quote
 from clfreport.data.limits import MAX_GROUPS, MAX_LABEL_CHARACTERS, check_limit
-from clfreport.data.numerals import MISSING, MISSING_OR_CLASS
-from clfreport.data.predictions import Segments
+from clfreport.data.numerals import MISSING, MISSING_OR_CLASS, any_match
+from clfreport.data.predictions import MISSING_GROUP, Segments
 from clfreport.data.rows import Rows
 from clfreport.data.schema import Hint
 from clfreport.inputs.cells.columns import is_text, to_labels
 from clfreport.inputs.cells.hints import hint_of
+from clfreport.inputs.cells.names import words
 from clfreport.inputs.cells.numbers import to_numbers
 from clfreport.inputs.cells.spelling import fold, missing_labels, tidy
+from clfreport.inputs.labels.order import TIMES, order_groups
 
-MISSING_GROUP = "(missing)"
-MOST_NUMBER_GROUPS, NUMBER_BINS, MOST_PERIODS = 24, 5, 24
+if TYPE_CHECKING:
+    import pandas as pd
+
+MOST_NUMBER_GROUPS, NUMBER_BINS, MOST_PERIODS, MOST_STEPS = 24, 5, 24, 60
 PERIODS = {"D": "%Y-%m-%d", "W": "Week of %Y-%m-%d", "M": "%Y-%m", "Q": None, "Y": "%Y"}
 
 
@@ -32,16 +36,26 @@ def _refuse_id(name: str) -> InputError:
     )
 
 
+def round_edges(lowest: float, cuts: Floats) -> Floats:
+    """They read better, and are no row's own value."""
+    gap = np.diff([lowest, *cuts]).min()
+    return np.unique(cuts.round(1 - int(np.floor(np.log10(gap)))))
+
+
+def is_code(name: str) -> bool:
+    return hint_of(name) in (Hint.CASE, Hint.ID, Hint.PERSON) or bool(re.search("zip|code", name, re.IGNORECASE))
+
+
 def _numbers(values: pa.ChunkedArray, cases: Floats, name: str) -> Segments | None:
-    if hint_of(name) in (Hint.CASE, Hint.ID, Hint.PERSON) or re.search("zip|code", name, re.IGNORECASE):
+    if is_code(name):
         return None
     try:
         numbers = to_numbers(values, name)
     except InputError:
         return None
     known = np.flatnonzero(~np.isnan(numbers))
-    is_code = is_text(values) and any(re.match(r"0\d", text or "") for text in values[:5000].to_pylist())
-    if len(known) <= MOST_NUMBER_GROUPS or is_code:
+    has_zeros = is_text(values) and any(re.match(r"0\d", text or "") for text in values[:5000].to_pylist())
+    if len(known) <= (MOST_STEPS if TIMES.intersection(words(name)) else MOST_NUMBER_GROUPS) or has_zeros:
         return None
     known = known[np.argsort(numbers[known])]
     ordered = numbers[known]
@@ -54,16 +68,16 @@ def _numbers(values: pa.ChunkedArray, cases: Floats, name: str) -> Segments | No
     cuts = cuts[cuts > ordered[0]]
     if not len(cuts):
         cuts = ordered[1:2]
-    # Round edges read better, and are no row's own value.
-    gap = np.diff([ordered[0], *cuts]).min()
-    edges = np.unique(cuts.round(2 - int(np.floor(np.log10(gap))) - 1))
+    edges = round_edges(ordered[0], cuts)
     shown = [f"{edge:,.12g}" for edge in edges]
     names = [f"under {shown[0]}", *(f"{low} to under {high}" for low, high in pairwise(shown)), f"{shown[-1]} and up"]
     groups = np.where(np.isnan(numbers), -1, np.searchsorted(edges, numbers, "right"))
-    return Segments(Labels(groups, tuple(names)), "number")
+    return Segments(Labels(groups, tuple(names)), "trend")
 
 
-def _parse_dates(values: pa.ChunkedArray, name: str) -> pd.DatetimeIndex | None:
+def _parse_dates(values: pa.ChunkedArray, name: str) -> "pd.DatetimeIndex | None":
+    import pandas as pd
+
     if pa.types.is_timestamp(values.type) or pa.types.is_date(values.type):
         return pd.DatetimeIndex(values.to_pandas()).tz_localize(None)
     if not is_text(values):
@@ -84,7 +98,11 @@ def _parse_dates(values: pa.ChunkedArray, name: str) -> pd.DatetimeIndex | None:
     return pd.DatetimeIndex(fitting[0]) if fitting else None
 
 
-def _dates(values: pa.ChunkedArray, name: str) -> Segments | None:
+def by_period(values: pa.ChunkedArray, name: str) -> Segments | None:
+    if not pa.types.is_temporal(values.type) and not (is_text(values) and any_match(values, r"^\s*\d{1,4}[-/.]\d")):
+        return None
+    import pandas as pd
+
     dates = _parse_dates(values, name)
     if dates is None:
         return None
@@ -94,24 +112,24 @@ def _dates(values: pa.ChunkedArray, name: str) -> Segments | None:
         names = [period.start_time.strftime(form) if form else str(period) for period in periods[: MAX_GROUPS + 1]]
         if len(periods) <= MOST_PERIODS:
             break
-    return Segments(Labels(groups, tuple(names)), "date")
+    return Segments(Labels(groups, tuple(names)), "trend")
 
 
-def _categories(values: pa.ChunkedArray, name: str) -> Segments:
+def by_category(values: pa.ChunkedArray, name: str, declared: Sequence[str]) -> Segments:
     labels = to_labels(values, name)
     missing = missing_labels(set(labels.names), set(), set(), one_score=False)
     shown = [None if fold(label) in missing else tidy(label).strip() for label in labels.names]
-    names = sorted({label for label in shown if label is not None}, key=wording.natural_order)
+    names, kind = order_groups({label for label in shown if label is not None}, name, declared)
     longest = max(map(len, names), default=0)
     check_limit(longest, MAX_LABEL_CHARACTERS, f"characters in a cell of column {quote(name)}", "Choose another.")
     position: dict[str | None, int] = {label: at for at, label in enumerate(names)}
-    return Segments(Labels(labels.map([position.get(label, -1) for label in shown]), tuple(names)), "category")
+    return Segments(Labels(labels.map([position.get(label, -1) for label in shown]), tuple(names)), kind)
 
 
 def cut_into_groups(files: list[Rows], position: int) -> list[Segments]:
     """The groups of one `by` column, the same in every file."""
     name = files[0].schema.by[position]
-    columns = [rows.by[rows.schema.by[position]] for rows in files]
+    columns = [rows.carried[rows.schema.by[position]] for rows in files]
     if pa.types.is_nested(columns[0].type):
         raise InputError(f"Column {quote(name)} holds several values a row, so the by option cannot use it.")
     if len({column.type for column in columns}) > 1:
@@ -121,10 +139,10 @@ def cut_into_groups(files: list[Rows], position: int) -> list[Segments]:
     values, codes = pa.chunked_array([encoded.dictionary]), encoded.indices.to_numpy()
     sizes = [np.ones(len(rows)) if rows.sizes is None else rows.sizes.cases for rows in files]
     cases = np.bincount(codes, np.concatenate(sizes)).astype(float)
-    grouping = _dates(values, name) or _numbers(values, cases, name)
+    grouping = by_period(values, name) or _numbers(values, cases, name)
     if not grouping and (name == files[0].schema.id or len(values) > max(5, cases.sum() / 3)):
         raise _refuse_id(name)
-    grouping = grouping or _categories(values, name)
+    grouping = grouping or by_category(values, name, files[0].schema.orders.get(name, ()))
     groups, names = grouping.labels.codes, grouping.labels.names  # for each distinct value; -1 where it is missing
     check_limit(len(names), MAX_GROUPS, f"groups in column {quote(name)}", "Give the by option a coarser column.")
     codes = np.where(groups < 0, len(names), groups).astype(code_type(len(names)))[codes]

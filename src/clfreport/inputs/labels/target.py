@@ -1,5 +1,7 @@
 """Settle the task: the classes and, if there are to be two, which is the positive one."""
 
+from collections.abc import Collection
+
 from clfreport.data import wording
 from clfreport.data.errors import InputError, listed, quote
 from clfreport.data.options import Options
@@ -9,7 +11,8 @@ from clfreport.inputs.cells.spelling import Matcher, clear_pair, fold, folded
 from clfreport.inputs.labels.scores import Scores
 from clfreport.inputs.labels.vocabulary import Vocabulary
 
-BINARY_OPTIONS = "threshold prevalence min_recall min_precision cost_false_positive cost_false_negative"
+BINARY_OPTIONS = """threshold tune_on prevalence min_recall min_precision min_specificity max_flagged
+    cost_false_positive cost_false_negative"""
 
 
 def conventional_positive(classes: list[str]) -> str | None:
@@ -42,9 +45,9 @@ def as_given(given: str, classes: list[str]) -> str:
     return found
 
 
-def refuse_binary_options(classes: list[str], options: Options, but: str = "") -> None:
+def refuse_binary_options(classes: list[str], options: Options, but: Collection[str] = ()) -> None:
     for name in BINARY_OPTIONS.split():
-        if name in options.given() and name != but:
+        if name in options.given() and name not in but:
             raise InputError(
                 f"The {name} option needs two classes, but there are {len(classes)}: {listed(classes, 6)}. "
                 "Name the class to detect with the positive option."

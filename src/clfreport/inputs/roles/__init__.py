@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import replace
-from functools import partial
 
 import pyarrow as pa
 
@@ -16,6 +15,7 @@ from clfreport.inputs.cells.hints import ID_WORDS, hint_of
 from clfreport.inputs.cells.names import SPLIT_FLAGS, Meaning, recognise, split_of, squash, words
 from clfreport.inputs.formats.folder import PART
 from clfreport.inputs.formats.table import Table
+from clfreport.inputs.roles.features import searchable
 from clfreport.inputs.roles.label_sets import Cells, find_label_sets, narrowed
 from clfreport.inputs.roles.truth import find_reading, names_of_codes
 
@@ -72,14 +72,16 @@ def find_schema(table: Table, options: Options, cells: Cells | None = None) -> S
     truths = table.columns(filter(None, [options.truth]), "truth")
     if both := [name for name in truths if name in outputs]:
         raise InputError(f"Column {quote(both[0])} cannot be both the truth and the prediction.")
-    by, where = (
-        table.columns(options.by, "by"),
-        tuple(parse_condition(text, partial(table.column, option="where")) for text in options.where),
-    )
+    named = [part for name in options.by for part in ([name] if table.find(name) else name.split(","))]
+    searches = [name for name in named if name.strip().lower() == "auto" and not table.find(name)]
+    by = table.columns([name for name in named if name not in searches], "by")
+    where = tuple(parse_condition(text, "where", table.column) for text in options.where)
+    tune_on = tuple(parse_condition(text, "tune_on", table.column) for text in options.tune_on)
+    costs = {name: table.column(name, "cost") for name in options.costs or () if isinstance(name, str)}
     given_hints = _given_hints(table, options)
     reasons = dict.fromkeys([*given.values(), *truths, *given_hints, *outputs], GIVEN)
     free = [name for name in table.names if name not in reasons]
-    reserved = {*by, *(rule.column for rule in where)}
+    reserved = {*by, *(rule.column for rule in where + tune_on), *costs.values()}
     reading = find_label_sets(table, options, [name for name in free if name not in reserved], truths, cells)
     reading = reading or find_reading(table, options, free, next(iter(truths), None), reserved)
     for name in (reading.truth, *(name for columns in reading.sets.values() for name in columns.names)):
@@ -117,6 +119,9 @@ def find_schema(table: Table, options: Options, cells: Cells | None = None) -> S
         cluster,
         tuple(by),
         where,
+        tune_on,
+        costs,
+        tuple(searchable(table, [n for n in free if n not in (count, names, *splits)], hints) if searches else ()),
         splits,
         names,
         hints,

@@ -90,7 +90,7 @@ def _numbers(table: Table, model: ModelColumns) -> list[Numbers]:
 
 
 def _request(schema: Schema, scores: list[Numbers]) -> Request:
-    keys = {f"key{at}": name for at, name in enumerate(dict.fromkeys([*schema.labels, *schema.by, *schema.hints]))}
+    keys = {f"key{at}": name for at, name in enumerate(dict.fromkeys([*schema.labels, *schema.carried, *schema.hints]))}
     numbers = {f"score{at}": source for at, source in enumerate(scores)}
     numbers |= {alias: Numbers(name) for alias, name in ((COUNT, schema.count), (WEIGHT, schema.weight)) if name}
     return Request(keys, numbers, min(MOST_CELLS, MOST_VALUES // max(1, len(scores))))

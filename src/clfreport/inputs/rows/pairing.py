@@ -7,10 +7,14 @@ import pyarrow as pa
 
 from clfreport.data.arrays import Ints, combined, occurrence
 from clfreport.data.predictions import Pairing, Remarks, left_out
-from clfreport.data.rows import Rows
+from clfreport.data.rows import ModelRows, Rows
 from clfreport.inputs.rows.ids import check_same_truth, count_repeats, id_codes, outcomes_differ, truth_keys
 
 PAIRED_SHARE = 0.9
+
+
+def _beside(model: ModelRows, own: Rows, first: Rows) -> ModelRows:
+    return replace(model, home=model.home and replace(model.home, own=own.positions, shared=first.positions))
 
 
 def _merge(files: list[Rows]) -> Rows:
@@ -18,7 +22,8 @@ def _merge(files: list[Rows]) -> Rows:
     fullest = max(files, key=lambda rows: len(rows.structure.reasons) + len(rows.groupings))
     return replace(
         files[0],
-        models=tuple(model for rows in files for model in rows.models),
+        models=tuple(_beside(model, rows, files[0]) for rows in files for model in rows.models),
+        features={name: column for rows in reversed(files) for name, column in rows.features.items()},
         remarks=sum((rows.remarks for rows in files), Remarks()),
         structure=fullest.structure,
         folds=fullest.folds,
@@ -29,7 +34,8 @@ def _merge(files: list[Rows]) -> Rows:
 
 def _same_sizes(files: list[Rows]) -> bool:
     """Rows with other counts or weights stand for other cases, even where their truths agree."""
-    return all(np.array_equal(files[0].sizes or (), rows.sizes or ()) for rows in files)
+    same_parts = all(np.array_equal(files[0].reported, rows.reported) for rows in files)
+    return same_parts and all(np.array_equal(files[0].sizes or (), rows.sizes or ()) for rows in files)
 
 
 def _places(files: list[Rows], ids: list[pa.ChunkedArray]) -> Ints:

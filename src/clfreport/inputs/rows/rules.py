@@ -88,9 +88,10 @@ def read_rows(source: Source) -> Rows:
         labels[schema.truth],
         tuple(_read_model(source, model, labels) for model in schema.models),
         source.sizes(),
-        {name: plain(source.column(name, Kind.TEXT)) for name in schema.by},
+        {name: plain(source.column(name, Kind.TEXT)) for name in schema.carried},
         {name: labels[name] for name in (*schema.marks, *filter(None, [schema.names]))},
         source.is_counted,
+        features={name: source.column(name, kind) for name, kind in source.features.items()},
     )
     pa.default_memory_pool().release_unused()
     rows = keep_where(_drop_totals(_drop_spacers(rows, source), source))

@@ -1,5 +1,6 @@
 """Where the row rules get their columns: a table that is held, or the counts of one that is too large."""
 
+import re
 from abc import ABC, abstractmethod
 from functools import cached_property
 from itertools import chain
@@ -22,6 +23,7 @@ class Source(ABC):
 
     def __init__(self, table: Table, schema: Schema) -> None:
         self.table, self.schema = table, schema
+        self.features: dict[str, Kind] = {}
 
     @abstractmethod
     def column(self, name: str, kind: Kind) -> pa.ChunkedArray: ...
@@ -45,19 +47,27 @@ class Source(ABC):
         return True
 
 
+def _kind_of(table: Table, name: str) -> Kind:
+    """Numbers with a leading zero are codes."""
+    is_number = table.head_numbers(name) is not None and not any(re.match(r"0\d", x) for x in table.head_labels(name))
+    return Kind.NUMBER if is_number and len(table.head_labels(name)) > 2 else Kind.LABEL
+
+
 class HeldSource(Source):
     def __init__(self, table: Table, schema: Schema) -> None:
         super().__init__(table, schema)
-        wanted = dict.fromkeys([*schema.by, *schema.keys], Kind.TEXT)
+        wanted = dict.fromkeys([*schema.carried, *schema.keys], Kind.TEXT)
+        self.features = {name: wanted.get(name) or _kind_of(table, name) for name in schema.features}
+        wanted |= self.features
         wanted |= dict.fromkeys(chain(*map(schema.columns_of, schema.labels)), Kind.LABEL)
         wanted |= dict.fromkeys(filter(None, [schema.count, schema.weight]), Kind.NUMBER)
         for columns in filter(None, (model.scores for model in schema.models)):
             wanted |= dict.fromkeys(columns.names, Kind.TEXT if columns.is_vector else Kind.NUMBER)
         table.fetch(wanted)
-        self._used = set(wanted)
+        self._used = wanted.keys() - self.features
 
     def column(self, name: str, kind: Kind) -> pa.ChunkedArray:
-        return self.table.take(name, kind, keep=kind is Kind.TEXT and name in self.schema.hints)
+        return self.table.take(name, kind, keep=kind is Kind.TEXT and name in (*self.schema.hints, *self.features))
 
     def labels(self, name: str) -> Labels:
         columns = self.schema.sets.get(name)

@@ -1,35 +1,53 @@
 """The `where` option, and the refusal to pool training and test rows."""
 
+from collections.abc import Iterable
+from dataclasses import replace
+
 import numpy as np
 
 from clfreport.data import wording
+from clfreport.data.arrays import Bools
 from clfreport.data.errors import InputError, listed, quote
 from clfreport.data.predictions import notice
 from clfreport.data.rows import Rows
+from clfreport.data.schema import Condition
 from clfreport.inputs.cells.conditions import meets
 from clfreport.inputs.cells.names import SPLIT_FLAGS, split_of, squash
 from clfreport.inputs.cells.spelling import folded
 
 
-def keep_where(rows: Rows) -> Rows:
+def _meeting(rows: Rows, rules: Iterable[Condition]) -> Bools:
     keep = np.ones(len(rows), bool)
-    for rule in rows.schema.where:
+    for rule in rules:
         labels = rows.marks[rule.column]
         met = labels.map(meets(rule, labels.names), bool)
         if not met.any():
             raise InputError(
-                f"The where option {quote(rule.column + rule.relation + rule.value)} leaves no rows. "
+                f"The {rule.option} option {quote(rule.column + rule.relation + rule.value)} leaves no rows. "
                 f"That column holds {listed(labels.present())}."
             )
         keep &= met
-    if rows.schema.where and not keep.any():
+    return keep
+
+
+def keep_where(rows: Rows) -> Rows:
+    """A `where` condition also narrows the rows that tune, unless it is on a column that chooses them."""
+    where, tune_on = rows.schema.where, rows.schema.tune_on
+    keep = _meeting(rows, where)
+    if where and not keep.any():
         raise InputError("Together, the where conditions leave no rows.")
-    return rows.take(keep)
+    if not tune_on:
+        return rows.take(keep)
+    shared = [rule for rule in where if all(rule.column != other.column for other in tune_on)]
+    tuning = _meeting(rows, [*tune_on, *shared])
+    if not tuning.any() or not (keep & ~tuning).any():
+        raise InputError("The tune_on option must choose some of the rows, and leave some to report on.")
+    return replace(rows, tuning=tuning).take(keep | tuning)
 
 
 def check_splits(rows: Rows) -> Rows:
     for name in rows.schema.splits:
-        values = rows.marks[name].present()
+        values = rows.marks[name][rows.reported].present()
         kinds = folded(values) if squash(name) in SPLIT_FLAGS else set(map(split_of, values)) - {None}
         if len(kinds) < 2:
             continue
