@@ -7,7 +7,18 @@ from samples import ROOT
 
 PACKAGE = ROOT / "src" / "clfreport"
 LAYERS = [
-    *["__init__ __main__", "cli", "evaluation", "report", "jupyter", "outputs", "sections", "plots text", "tasks"],
+    *[
+        "__init__ __main__",
+        "cli",
+        "terminal",
+        "evaluation",
+        "report",
+        "jupyter",
+        "outputs",
+        "sections",
+        "plots text",
+        "tasks",
+    ],
     *[
         "results",
         "stats",

@@ -3,18 +3,20 @@
 import argparse
 import gc
 import os
-import signal
 import sys
+import traceback
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
-from clfreport.data import urls
+from clfreport import terminal
+from clfreport.data import urls, wording
 from clfreport.data.errors import InputError, RequirementError, RunError, suggestion
 from clfreport.data.options import DECLARED, FLAG, TEXTS, Options
 from clfreport.data.version import __version__
 from clfreport.jupyter.parameters import template_path
-from clfreport.outputs.files import check_endings, check_targets, to_location, write_files
+from clfreport.outputs.files import Location, check_endings, check_targets, to_location, write_files
 from clfreport.plots import painter
 
 EXIT_CODES = {RequirementError: 1, InputError: 2, RunError: 3, MemoryError: 3, KeyboardInterrupt: 130}
@@ -56,10 +58,10 @@ def _copy_template(paths: list[str]) -> None:
     if len(paths) != 1:
         raise InputError("Give one name for the copy, as in: clfreport template mine.ipynb")
     target = Path(paths[0])
-    if target.exists():
+    if os.path.lexists(target):
         raise InputError(f"{target} exists, and may hold your edits. Choose another name, or delete it first.")
     write_files([(target, template_path().read_text(encoding="utf-8"))])
-    print(f"Saved {target}")
+    terminal.say(f"Saved {target}")
 
 
 def _through_notebook(arguments: argparse.Namespace, options: dict[str, object]) -> None:
@@ -74,9 +76,15 @@ def _through_notebook(arguments: argparse.Namespace, options: dict[str, object])
     parameters = {name: value for name, value in (paths | options).items() if value is not None}
     saves, missed = run_notebook(arguments.notebook, parameters)
     for said in saves:
-        print(f"{said['verdict']}\nSaved {' and '.join(said['saved'])}")
+        terminal.say(f"{said['verdict']}\nSaved {' and '.join(said['saved'])}")
     if missed:
         raise missed
+
+
+def _is_large(file: Location) -> bool:
+    with suppress(OSError, ValueError):
+        return isinstance(file, str) or file.is_dir() or file.stat().st_size > LARGE_FILE
+    return False
 
 
 def _directly(arguments: argparse.Namespace, options: dict[str, object]) -> None:
@@ -84,18 +92,18 @@ def _directly(arguments: argparse.Namespace, options: dict[str, object]) -> None
     from clfreport.evaluation import evaluate
 
     files = [to_location(name) for name in arguments.predictions]
-    slow = any(isinstance(f, str) or f.is_dir() or (f.is_file() and f.stat().st_size > LARGE_FILE) for f in files)
+    slow = any(map(_is_large, files))
 
     def progress(step: str) -> None:
         if slow:
-            print(f"{step} ...", file=sys.stderr, flush=True)
+            terminal.tell(f"{step} ...")
 
     progress("Reading the predictions")
     evaluation = evaluate(files, metrics=(), **options)
     progress("Computing and drawing")
     saved = evaluation.report().save(arguments.output, arguments.json)
     written = [*(arguments.output or [saved]), *filter(None, [arguments.json])]
-    print(f"{evaluation}\nSaved {' and '.join(map(urls.shown, written))}")
+    terminal.say(f"{evaluation}\nSaved {' and '.join(map(urls.shown, written))}")
     evaluation.check()
 
 
@@ -111,34 +119,49 @@ def _report(arguments: argparse.Namespace) -> None:
     (_through_notebook if arguments.notebook else _directly)(arguments, options)
 
 
-def main(argv: Sequence[str] | None = None) -> int:
-    parser = _parser()
-    arguments, unknown = parser.parse_known_args(argv)
+def _dispatch(argv: Sequence[str] | None) -> None:
+    arguments, unknown = _parser().parse_known_args(argv)
     arguments.predictions += [word for word in unknown if not word.startswith("-")]
+    if flags := [word.partition("=")[0] for word in unknown if word.startswith("-")]:
+        known = [*map(_flag, DECLARED), "--output", "--json", "--notebook"]
+        raise InputError(f"There is no flag {flags[0]}.{suggestion(flags[0], known)}")
+    if arguments.predictions[0] == "template":
+        _copy_template(arguments.predictions[1:])
+    else:
+        _report(arguments)
+
+
+def _describe(error: BaseException) -> str:
+    if isinstance(error, KeyboardInterrupt | MemoryError):
+        return "Out of memory." if isinstance(error, MemoryError) else "Interrupted."
+    if isinstance(error, tuple(EXIT_CODES)):
+        return wording.one_line(str(error))
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    what = f"{type(error).__name__} at {Path(place.filename).name}:{place.lineno}"
+    return f"This is a fault in clfreport, not in your model: {what}. The same call from Python gives the details."
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Exit code 1 is only ever a missed requirement."""
     try:
-        if flags := [word for word in unknown if word.startswith("-")]:
-            flag, known = flags[0].partition("=")[0], [*map(_flag, DECLARED), "--output", "--json", "--notebook"]
-            raise InputError(f"There is no flag {flag}.{suggestion(flag, known)}")
-        if arguments.predictions[0] == "template":
-            _copy_template(arguments.predictions[1:])
-        else:
-            _report(arguments)
-    except tuple(EXIT_CODES) as error:
-        plain = "Out of memory." if isinstance(error, MemoryError) else str(error) or "Interrupted."
-        print(f"clfreport: {plain}", file=sys.stderr)
-        return next(code for kind, code in EXIT_CODES.items() if isinstance(error, kind))
-    finally:
-        painter.stop()
+        try:
+            _dispatch(argv)
+        finally:
+            painter.stop()
+    except (Exception, KeyboardInterrupt) as caught:
+        error = KeyboardInterrupt() if terminal.was_interrupted() else caught  # an import may have disguised it
+        terminal.end_interrupts()
+        terminal.tell(f"clfreport: {_describe(error)}")
+        return next((code for kind, code in EXIT_CODES.items() if isinstance(error, kind)), 3)
     return 0
 
 
 def run() -> NoReturn:
     """The process's entry point."""
+    terminal.take_over()
     gc.disable()  # a short run frees little, and collections would take a tenth of it
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, and no product here is large
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as after Ctrl-C
-    for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     code = main()
+    terminal.end_interrupts()
     gc.freeze()
     sys.exit(code)

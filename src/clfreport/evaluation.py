@@ -2,10 +2,11 @@
 
 import inspect
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, cast, overload
 
+from clfreport.data import wording
 from clfreport.data.errors import InputError, RequirementError, listed, quote, suggestion
 from clfreport.data.options import DECLARED, Options
 from clfreport.inputs.formats.arrays import table_from_arrays
@@ -79,12 +80,17 @@ class Evaluation:
     segments = _section_method("segments", "Results for each group of the `by` columns.")
     methods = _section_method("methods", "Formulas, what was skipped, and where the numbers come from.")
 
-    def report(self) -> "Report":
-        """The standard report: every section, in order."""
-        from clfreport.report import Report
+    def sections(self) -> Iterator["Section"]:
+        """Those of the standard report, in order."""
         from clfreport.sections.catalogue import topics_of
 
-        return Report(self._analysis.options.title, map(self._section, topics_of(self._analysis.task)))
+        return map(self._section, topics_of(self._analysis.task))
+
+    def report(self) -> "Report":
+        """The standard report."""
+        from clfreport.report import Report
+
+        return Report(self._analysis.options.title, self.sections())
 
     def model(self, name: str) -> "Evaluation":
         """One of several models, alone."""
@@ -138,9 +144,8 @@ class Evaluation:
         found = (f"{finding.severity}: {finding.text}" for finding in findings.find(self._analysis))
         rows = [] if structure.is_plain(self._analysis) else [structure.about_rows(self._analysis)]
         answer, *more = verdict.paragraphs(self._analysis)
-        return "\n".join(
-            [answer, *(f"to do: {one.text}" for one in advice.advise(self._analysis)), *more, *rows, *found]
-        )
+        to_do = (f"to do: {one.text}" for one in advice.advise(self._analysis))
+        return "\n".join(map(wording.one_line, [answer, *to_do, *more, *rows, *found]))
 
 
 def evaluate(source: object = None, *, metrics: Given = (), **options: Any) -> Evaluation:

@@ -25,7 +25,6 @@ from clfreport.outputs.files import (
 from clfreport.outputs.section import Results, Section
 from clfreport.outputs.summary import to_markdown
 from clfreport.plots import painter
-from clfreport.sections.parts import paint
 
 
 @dataclass(frozen=True)
@@ -77,10 +76,9 @@ class Report:
 
     def __init__(self, title: str | None = None, items: Iterable[object] = (), *, notebook: bool = False) -> None:
         self._title, self._is_notebook = title, notebook
-        items = list(items)
+        items = [item.begun() if isinstance(item, Section) else item for item in items]
         if running_kernel() and not items:
             painter.start()
-        paint(chart for item in items if isinstance(item, Section) for chart in item.charts)
         self._entries = [self._entry(item, _fragment(item), None) for item in items]
 
     def _entry(self, item: object, fragment: html.Fragment, run: Run | None, **more: object) -> _Entry:
@@ -94,6 +92,11 @@ class Report:
     def add(self, item: object) -> None:
         """Show and keep a section, Markdown text, a matplotlib figure, a DataFrame or a Styler."""
         kernel = running_kernel()
+        if kernel and kernel.is_batch and not self._evaluations and isinstance(item, Section) and item.evaluation:
+            for (
+                section
+            ) in item.evaluation.sections():  # the cells below will want them, and nobody is waiting on this one
+                section.begun()
         if not kernel:
             self._keep(item, _fragment(item), None)
         elif figure := _figure_of(item):

@@ -104,7 +104,7 @@ from clfreport.plots import painter
 def page(): return clfreport.evaluate("preds.csv").report().to_html()
 painter.start()
 first, imported = page(), "seaborn" in sys.modules
-painter._process and painter._process.kill()
+painter._running and painter._running[0]._process.kill()
 print(first == page(), imported)"""
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert done.stdout.split() == ["True", str(os.cpu_count() == 1)], done.stderr

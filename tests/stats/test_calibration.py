@@ -5,8 +5,12 @@ import pytest
 from pytest import approx
 from samples import codes, finding
 from scipy import stats
+from scipy.optimize import isotonic_regression
+from scipy.special import chdtrc
 
 import clfreport
+from clfreport.stats.intervals import chi_squared_p
+from clfreport.stats.isotonic import isotonic_rows
 
 
 def outcomes(said, happens, rows):
@@ -65,3 +69,19 @@ def test_weights_add_no_evidence():
     given = outcomes([0.2, 0.6], [0.3, 0.7], 40)
     assert "miscalibrated" not in codes(**given, weight=np.full(80, 100))
     assert "miscalibrated" in codes(**given, count=np.full(80, 100))
+
+
+@pytest.mark.parametrize("shape", ["noisy", "rising then a fall", "ties"])
+def test_isotonic_regression_agrees_with_scipy(shape):
+    rng = np.random.default_rng(0)
+    shares = {"noisy": rng.random((5, 400)), "ties": rng.integers(2, size=(5, 400)) * 1.0}.get(shape)
+    shares = np.append(np.linspace(0.2, 1, 399), 0)[None] if shares is None else shares
+    weights = np.append(rng.gamma(1, size=399), 300)
+    expected = np.array([isotonic_regression(row, weights=weights).x for row in shares])
+    assert isotonic_rows(shares, weights) == approx(expected, abs=1e-9)
+
+
+@pytest.mark.parametrize("freedom", [1, 2, 7, 16])
+def test_the_chi_squared_tail_agrees_with_scipy(freedom):
+    points = [0, 0.3, 9, 80, 5000]
+    assert [chi_squared_p(freedom, value) for value in points] == approx(list(chdtrc(freedom, points)))

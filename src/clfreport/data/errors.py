@@ -3,8 +3,13 @@
 import difflib
 from collections.abc import Callable, Iterable
 
+from clfreport.data import wording
+
 
 class _PlainError(Exception):
+    def __init__(self, message: str) -> None:
+        super().__init__(wording.one_line(message))
+
     def _render_traceback_(self) -> list[str]:
         """Have Jupyter and papermill show the message alone: the fault is not in the code."""
         return [f"{type(self).__name__}: {self}"]

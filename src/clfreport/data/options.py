@@ -10,6 +10,7 @@ from enum import StrEnum
 from typing import Any
 
 from clfreport.data.errors import InputError, listed, quote, suggestion
+from clfreport.data.limits import LARGEST_NUMBER
 
 
 class ScoreKind(StrEnum):
@@ -67,12 +68,12 @@ FLAG = Type("bool", "true or false", _flag)
 KIND = Type("str", f"one of {listed(ScoreKind)}", ScoreKind)
 POLICY = Type("str", "wrong or drop", lambda value: _text(value).lower(), ("wrong", "drop").__contains__)
 ENCODING = Type("str", "an encoding such as shift_jis", _text, lambda name: "".encode(name) is not None)
-NUMBER = _number("a number", lambda _: True)
+NUMBER = _number("a number", lambda value: abs(value) <= LARGEST_NUMBER)
 PRICE = Type(
     "float",
     "a number, 0 or more, or a column",
     lambda value: value if isinstance(value, str) and re.search(r"[^\W\deE]", value) else _float(value),
-    lambda value: isinstance(value, str) or 0 <= value < 1e100,
+    lambda value: isinstance(value, str) or 0 <= value <= LARGEST_NUMBER,
 )
 ROOM = _number("a share such as 0.05, or a number of cases above 1", lambda value: value > 0)
 TARGET = _number("a share above 0 and up to 1, such as 0.9", lambda value: 0 < value <= 1)

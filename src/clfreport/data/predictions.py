@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, cast
 
@@ -12,6 +11,7 @@ import numpy as np
 
 from clfreport.data import sets, urls, wording
 from clfreport.data.arrays import Bools, Floats, Index, Ints, Labels, code_type, renumber
+from clfreport.data.caching import cached_property
 from clfreport.data.errors import InputError, listed, quote
 from clfreport.data.options import ScoreKind
 from clfreport.data.schema import Schema

@@ -66,6 +66,7 @@ class ModelColumns:
     name: str
     predicted: str | None
     scores: ScoreColumns | None
+    is_bystander: bool = False  # counted only for whether it answered, which decides the rows that count
 
     @property
     def columns(self) -> list[str]:
@@ -102,6 +103,7 @@ class Schema:
     reasons: Mapping[str, str]  # why each column has its part
     orders: Mapping[str, tuple[str, ...]]  # the categories of the truth and of `by` columns, where they have an order
     sets: Mapping[str, SetColumns]  # for several labels a row: the truth and each prediction, by its first column
+    witness: str | None  # a column with no part that is seldom blank, to tell a spacer row from an empty case
 
     def columns_of(self, name: str) -> tuple[str, ...]:
         return self.sets[name].names if name in self.sets else (name,)

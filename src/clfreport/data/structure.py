@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 
 from clfreport.data.arrays import Floats, Ints, add_by, dot
+from clfreport.data.caching import cached_property
 
 
 @dataclass(frozen=True)

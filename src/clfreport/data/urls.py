@@ -1,5 +1,6 @@
 """URLs, through fsspec. One may hold credentials, so only `shown` ever reaches a reader."""
 
+import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -58,3 +59,7 @@ def local(location: Any) -> Any:
         return location
     with reaching(location, "find") as (_, path):
         return path
+
+
+def to_path(location: Any) -> Path:
+    return Path(os.path.expanduser(location))  # noqa: PTH111 - unlike Path's, it takes ~$x.csv as a name

@@ -4,6 +4,20 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 
+_UNSAFE = re.compile(
+    r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e"
+    r"\u2066-\u2069\ud800-\udfff\ufdd0-\ufdef\ufffe\uffff]"
+)
+
+
+def visible(text: str) -> str:
+    """With escapes in place of characters that could move a terminal's cursor, reverse text or break XML."""
+    return _UNSAFE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def one_line(text: str) -> str:
+    return visible(re.sub(r"\r?\n|\t", " ", text))
+
 
 def count(value: float) -> str:
     """A count. Weighted counts are fractions, which matter only when they are small."""
@@ -25,7 +39,7 @@ def width(text: str) -> int:
 
 def short(name: str, most: int) -> str:
     """Cut from the middle, since long names often differ only at one end."""
-    name = re.sub(r"[\x00-\x1f\x7f]+", " ", name)
+    name = one_line(name)
     most = most if name.isascii() else most * len(name) // width(name)
     return name if len(name) <= most else f"{name[: most // 2]}…{name[-max(1, (most - 1) // 2) :]}"
 

@@ -20,7 +20,7 @@ from clfreport.inputs.cells.columns import to_labels
 from clfreport.inputs.cells.sets import find_separator
 from clfreport.inputs.cells.spelling import is_number
 from clfreport.inputs.formats.stored import read_stored
-from clfreport.inputs.formats.table import Kind, Table
+from clfreport.inputs.formats.table import Kind, Table, TooLarge
 from clfreport.inputs.labels import interpret
 from clfreport.inputs.roles import find_schema
 from clfreport.inputs.rows.ids import shared_id
@@ -97,7 +97,10 @@ def _read_all(inputs: list[Input], truths: Input | None, options: Options) -> It
     ids = shared_id(tables, options) if len(tables) > 1 else [options.id]
     for position, name in enumerate(_file_names(tables)):
         own = replace(options, id=ids[position] if ids else None)
-        parts = _read(tables[position], own, truth_table)
+        try:
+            parts = _read(tables[position], own, truth_table)
+        except TooLarge:
+            parts = _read(tables[position], own, truth_table)
         home = partial(
             Home, position, None if parts[0].is_counted else partial(_rows_at, inputs[position], truths, own)
         )

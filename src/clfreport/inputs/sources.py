@@ -2,8 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
-from pathlib import Path
+from contextlib import contextmanager
 
 import pyarrow as pa
 
@@ -19,6 +18,10 @@ from clfreport.inputs.formats.table import Table
 def reading(name: object) -> Iterator[None]:
     try:
         yield
+    except RecursionError:
+        raise InputError(f"Cannot read {name}: it is nested too deeply. Save one flat record a row.") from None
+    except MemoryError:
+        raise
     except (OSError, UnicodeError, pa.ArrowException) as error:
         cause = str(getattr(error, "strerror", None) or error).splitlines()[0][:200]
         raise InputError(f"Cannot read {name}: {cause}. Check that the file is complete and readable.") from error
@@ -46,9 +49,9 @@ class Input:
 def baseline_source(baseline: object, inputs: list[Input], options: Options) -> Input | None:
     """None if it is not given, or is a model's name."""
     if isinstance(baseline, str) and not urls.is_url(baseline):
-        with suppress(OSError):
-            looks_like_path = Path(baseline).suffix or os.sep in baseline or Path(baseline).is_dir()
-            baseline = baseline if looks_like_path and Path(baseline).expanduser().exists() else None
+        path = urls.to_path(baseline)
+        looks_like_path = path.suffix or os.sep in baseline or os.path.isdir(path)  # noqa: PTH112 - it never raises
+        baseline = baseline if looks_like_path and os.path.lexists(path) else None
     if baseline is None:
         return None
     found = Input(baseline, "baseline", options)

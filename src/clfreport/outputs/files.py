@@ -19,7 +19,7 @@ OTHER_FORMATS = """.pdf .doc .docx .odt .rtf .ppt .pptx .xls .xlsx .csv .tsv .tx
 
 def to_location(given: object) -> Location:
     given = urls.local(given)
-    return str(given) if urls.is_url(given) else Path(os.path.expanduser(str(given)))  # noqa: PTH111 - it takes ~$x
+    return str(given) if urls.is_url(given) else urls.to_path(str(given))
 
 
 def ending(target: Location) -> str:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import jinja2
 
+from clfreport.data import wording
 from clfreport.data.errors import InputError
 from clfreport.outputs import html
 from clfreport.outputs.html import Fragment
@@ -40,7 +41,7 @@ def _check_rows(rows: int) -> None:
 def from_styler(styler: Any) -> Fragment:
     _check_rows(len(styler.data))
     cells = styler._render(sparse_index=False, sparse_columns=False)  # no public call gives them without the markup
-    return html.note(jinja2.Template(STYLED_TABLE, autoescape=True).render(cells))
+    return html.note(wording.visible(jinja2.Template(STYLED_TABLE, autoescape=True).render(cells)))
 
 
 def from_frame(frame: Any) -> Fragment:
@@ -50,4 +51,4 @@ def from_frame(frame: Any) -> Fragment:
     frame = frame.to_pandas() if hasattr(frame, "to_pandas") else frame
     frame = frame.to_frame() if isinstance(frame, pd.Series) else frame
     is_row_number = isinstance(frame.index, pd.RangeIndex) and frame.index.name is None
-    return html.note(frame.to_html(index=not is_row_number, na_rep="–", border=0))
+    return html.note(wording.visible(frame.to_html(index=not is_row_number, na_rep="–", border=0)))

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import jinja2
 from markupsafe import Markup, escape
 
+from clfreport.data import wording
 from clfreport.data.wording import unique_names
 
 METADATA_KEY = "clfreport"
@@ -32,7 +33,7 @@ def _template(name: str) -> jinja2.Template:
 
 
 def section(part: object) -> str:
-    return str(vars(_template("parts.html.j2").module)["section"](part))
+    return wording.visible(str(vars(_template("parts.html.j2").module)["section"](part)))
 
 
 class Output(NamedTuple):
@@ -107,7 +108,7 @@ def page(title: str, fragments: Sequence[Fragment]) -> str:
     shown, contents = _with_anchors([fragment for fragment in fragments if fragment.html and not fragment.quiet])
     script = next(filter(None, (fragment.script for fragment in shown)), "")
     return _template("page.html.j2").render(
-        title=title,
+        title=wording.visible(title),
         fragments=shown,
         contents=contents,
         style=_asset("report.css") + _asset("page.css"),

@@ -1,9 +1,11 @@
 """A section as users hold it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
+from clfreport.data import wording
 from clfreport.data.errors import InputError, quote
 from clfreport.outputs import html
 from clfreport.plots import style
@@ -28,6 +30,8 @@ class Results(Protocol):
 
     @property
     def title(self) -> str | None: ...
+
+    def sections(self) -> Iterator["Section"]: ...
 
     def to_dict(self) -> dict[str, Any]: ...
 
@@ -64,6 +68,12 @@ class Section:
         """The leading figure, if the section has one."""
         return next((chart.figure for chart in self.charts), None)
 
+    def begun(self) -> "Section":
+        """With its figures being drawn meanwhile, if the painter runs."""
+        for chart in self.charts:
+            _ = chart.drawing
+        return self
+
     def reworded(self, title: str | None, lead: str | None) -> "Section":
         if title is None and lead is None:
             return self
@@ -92,7 +102,7 @@ class Section:
         return self.fragment().output(repr(self))
 
     def __repr__(self) -> str:
-        return f"{self.title}: {self.content.lead}"
+        return wording.one_line(f"{self.title}: {self.content.lead}")
 
 
 def make_section(key: str, analysis: Analysis, evaluation: Results) -> Section:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from clfreport.data import wording
 from clfreport.outputs.section import Section
 from clfreport.sections.parts import Beside, Cell, Facts, Flags, Part, Table, Tiles
 
@@ -10,7 +11,7 @@ JOINER = "\u2060"  # unseen, it stops a link, a mention or an emoji from being m
 
 
 def _escaped(text: str) -> str:
-    text = re.sub(r"[\\`*_\[\]|~$#]", r"\\\g<0>", " ".join(text.split()))
+    text = re.sub(r"[\\`*_\[\]|~$#]", r"\\\g<0>", wording.one_line(text).strip())
     text = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
     text = re.sub(r"(?i)[@#:](?=[\w/+-])|www(?=\.)", rf"\g<0>{JOINER}", text)
     return re.sub(r"^(\d*)([-+=.)])(?= |$|[-=])", r"\1\\\2", text)

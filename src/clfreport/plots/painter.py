@@ -5,58 +5,68 @@ import os
 import pickle
 import subprocess
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 
-_process: "subprocess.Popen[bytes] | None" = None
+# seaborn and pandas import these if they can, which would double the wait. No figure needs them.
+UNUSED = ("scipy", "statsmodels", "pyarrow", "ipywidgets", "numexpr", "bottleneck")
+
+
+class Painter:
+    def __init__(self) -> None:
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=os.environ
+            | {"MPLBACKEND": "svg", "OPENBLAS_NUM_THREADS": "1", "PYTHONPATH": os.pathsep.join(sys.path)},
+        )
+        self._queue = ThreadPoolExecutor(1)
+
+    def _draw(self, job: object) -> str | None:
+        assert self._process.stdin and self._process.stdout
+        with suppress(OSError, ValueError, EOFError, pickle.PickleError):
+            self._process.stdin.write(pickle.dumps(job))
+            self._process.stdin.flush()
+            return str(pickle.load(self._process.stdout))
+        return None
+
+    def submit(self, job: object) -> "Future[str | None]":
+        return self._queue.submit(self._draw, job)
+
+    def stop(self) -> None:
+        self._process.kill()
+        self._queue.shutdown()
+        with suppress(OSError):
+            self._process.communicate()
+
+
+_running: list[Painter] = []  # one or none
 
 
 def start() -> None:
     """Call when figures will be wanted soon. Without it, or if it fails, they are drawn in this process."""
-    global _process
-    if _process is None and "seaborn" not in sys.modules and (os.cpu_count() or 1) > 1:
+    if not _running and "seaborn" not in sys.modules and (os.cpu_count() or 1) > 1:
         with suppress(OSError):
-            _process = subprocess.Popen(
-                [sys.executable, "-P", "-m", __name__],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.DEVNULL,
-                env=os.environ
-                | {"MPLBACKEND": "svg", "OPENBLAS_NUM_THREADS": "1", "PYTHONPATH": os.pathsep.join(sys.path)},
-            )
+            _running.append(Painter())
 
 
 def stop() -> None:
-    global _process
-    process, _process = _process, None
-    if process:
-        process.kill()
-        with suppress(OSError):
-            process.communicate()
+    with suppress(IndexError):
+        _running.pop().stop()
 
 
-@contextmanager
-def painting(jobs: Sequence[object]) -> Iterator[list[str]]:
-    """Have `make_figure` run on each job's arguments meanwhile. The list then holds the SVGs, or stays empty."""
-    drawn: list[str] = []
-    process = _process if jobs else None
-    if not process or not process.stdin or not process.stdout:
-        yield drawn
-        return
-    try:
-        with suppress(OSError):
-            process.stdin.write(pickle.dumps(jobs))
-            process.stdin.flush()
-        yield drawn
-        with suppress(OSError, EOFError, pickle.UnpicklingError):
-            drawn += pickle.load(process.stdout)
-    finally:
-        if not drawn:  # or a late answer would be taken for the next one
-            stop()
+def submit(job: object) -> "Future[str | None] | None":
+    """Queue `make_figure`'s arguments. The result is an SVG, or None if the painter failed."""
+    with suppress(IndexError, RuntimeError):  # there is none, or another thread has just stopped it
+        return _running[0].submit(job)
+    return None
 
 
 def _serve() -> None:
     gc.disable()
+    sys.modules.update(dict.fromkeys(UNUSED))  # type: ignore[arg-type]
     import seaborn  # noqa: F401
 
     from clfreport.plots import style
@@ -65,8 +75,8 @@ def _serve() -> None:
     gc.enable()
     with suppress(EOFError):  # ends when the other process does
         while True:
-            svgs = [style.to_svg(style.make_figure(*job)) for job in pickle.load(sys.stdin.buffer)]
-            sys.stdout.buffer.write(pickle.dumps(svgs))
+            svg = style.to_svg(style.make_figure(*pickle.load(sys.stdin.buffer)))
+            sys.stdout.buffer.write(pickle.dumps(svg))
             sys.stdout.buffer.flush()
 
 

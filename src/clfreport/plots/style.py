@@ -4,6 +4,7 @@ import io
 import math
 import re
 import textwrap
+import threading
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -30,6 +31,7 @@ DASHES: tuple[object, ...] = ("-", (0, (5, 1.5)), (0, (1.2, 1.2)), (0, (6, 1.5, 
 REFERENCE: dict[str, Any] = {"color": FAINT, "linewidth": 1.1, "linestyle": (0, (4, 3))}
 WIDTH, TITLE_CHARACTERS, LEGEND_ROW = 5.2, 51, 0.21
 
+_ONE_AT_A_TIME = threading.RLock()  # rcParams and warning filters are shared by every thread
 OWN_FIGURE = "clfreport"
 
 STYLE = {
@@ -72,7 +74,7 @@ class Layout(NamedTuple):
 def styled() -> Iterator[None]:
     import matplotlib.style
 
-    with matplotlib.style.context(["default", STYLE]), warnings.catch_warnings():
+    with _ONE_AT_A_TIME, matplotlib.style.context(["default", STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")  # browsers draw them
         yield
 
@@ -108,7 +110,7 @@ def to_svg(figure: "Figure") -> str:
     with styled():
         figure.savefig(out, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
     # Text is measured in DejaVu Sans, which is wider than these, so it cannot overflow.
-    svg = out.getvalue().replace("'DejaVu Sans'", "Helvetica,Arial,sans-serif")
+    svg = wording.visible(out.getvalue()).replace("'DejaVu Sans'", "Helvetica,Arial,sans-serif")
     svg = re.sub(r' d="[^"]*"', lambda path: re.sub(r"(\.\d)\d+|\s*\n\s*", r"\1", path[0]), svg[svg.index("<svg") :])
     return re.sub(r">\s*\n\s*<", "><", svg)
 

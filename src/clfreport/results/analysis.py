@@ -5,10 +5,10 @@ import hashlib
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
-from functools import cached_property
 from pathlib import Path
 from typing import Generic, Self, TypeVar, cast
 
+from clfreport.data.caching import cached_property
 from clfreport.data.errors import InputError
 from clfreport.data.options import Options
 from clfreport.data.predictions import Predictions, Stored, find_model

@@ -3,13 +3,13 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cached_property
 from itertools import combinations
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from clfreport.data.arrays import Floats
+from clfreport.data.caching import cached_property
 from clfreport.results.model import ModelResult
 from clfreport.stats import compare, grades
 from clfreport.stats.compare import Difference, Joint

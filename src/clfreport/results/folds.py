@@ -1,10 +1,11 @@
 """Each fold's results, and their mean."""
 
 import math
-from functools import cache, cached_property
+from functools import cache
 
 from clfreport.data import wording
 from clfreport.data.arrays import Labels, rows_by_code
+from clfreport.data.caching import cached_property
 from clfreport.results.model import ModelResult
 from clfreport.stats.estimate import Estimate
 from clfreport.stats.intervals import combine

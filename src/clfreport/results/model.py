@@ -4,12 +4,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from functools import cache, cached_property
+from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 
 from clfreport.data.arrays import Bools, Floats, Index, Ints
+from clfreport.data.caching import cached_property
 from clfreport.data.options import Options
 from clfreport.data.predictions import Model, Sample
 from clfreport.stats.binary import Binary

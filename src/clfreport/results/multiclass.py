@@ -1,12 +1,12 @@
 """One model's results on many classes."""
 
 from abc import abstractmethod
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from clfreport.data.arrays import Floats, Ints
+from clfreport.data.caching import cached_property
 from clfreport.data.options import ScoreKind
 from clfreport.results.model import ModelResult
 from clfreport.stats import decisions

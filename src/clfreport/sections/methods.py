@@ -10,6 +10,7 @@ from latex2mathml.converter import convert
 from markupsafe import Markup
 
 from clfreport.data import urls, wording
+from clfreport.data.errors import InputError, quote
 from clfreport.data.options import ScoreKind
 from clfreport.data.version import __version__
 from clfreport.results.analysis import Analysis
@@ -30,8 +31,11 @@ def _mathml(latex: str) -> Markup:
 
 
 def _today() -> str:
-    epoch = os.environ.get("SOURCE_DATE_EPOCH")
-    return (datetime.fromtimestamp(int(epoch), UTC) if epoch else datetime.now(UTC)).date().isoformat()
+    epoch = os.environ.get("SOURCE_DATE_EPOCH", "").strip()
+    try:
+        return (datetime.fromtimestamp(int(epoch), UTC) if epoch else datetime.now(UTC)).date().isoformat()
+    except (ValueError, OverflowError, OSError):
+        raise InputError(f"SOURCE_DATE_EPOCH takes seconds since 1970, not {quote(epoch)}.") from None
 
 
 def _provenance(analysis: Analysis) -> Iterator[tuple[str, str]]:

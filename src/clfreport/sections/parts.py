@@ -1,12 +1,13 @@
 """The typed parts that a section is made of. They hold plain text, and know nothing of the page."""
 
 import base64
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
-from clfreport.plots import painter, style
+from clfreport.data.caching import cached_property
+from clfreport.plots import style
+from clfreport.plots.drawing import Drawing
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -30,41 +31,27 @@ class Table(NamedTuple):
     wordy: bool = False  # its first column needs a whole line on a phone
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Chart:
     title: str  # the finding
     description: str  # what is drawn, for readers who cannot see it
     draw: Callable[["Axes"], object]
     layout: style.Layout
-    svg: list[str] = field(default_factory=list, init=False)  # filled once drawn
 
     @cached_property
     def figure(self) -> "Figure":
         return style.make_figure(self.title, self.layout, self.draw)
 
+    @cached_property
+    def drawing(self) -> Drawing:
+        return Drawing(self.title, self.layout, self.draw)
+
     @property
     def source(self) -> str:
         """As an image, so that its ids and styles cannot clash with the page's."""
-        paint([self])
         edited = "figure" in vars(self)  # once handed out, a figure may have changed
-        svg = style.to_svg(self.figure) if edited else self.svg[0]
+        svg = style.to_svg(self.figure) if edited else self.drawing.svg()
         return "data:image/svg+xml;base64," + base64.b64encode(svg.encode()).decode()
-
-
-def paint(charts: Iterable[Chart]) -> None:
-    """Draw the charts that are not yet drawn: the first half in the painter, if it runs, and the rest here."""
-    waiting = [chart for chart in charts if not chart.svg and "figure" not in vars(chart)]
-    theirs = waiting[: len(waiting) // 2 + 1]
-    with painter.painting([(chart.title, chart.layout, chart.draw) for chart in theirs]) as drawn:
-        _paint_here(waiting[len(theirs) :])
-    for chart, svg in zip(theirs, drawn, strict=False):
-        chart.svg.append(svg)
-    _paint_here(theirs[len(drawn) :])
-
-
-def _paint_here(charts: list[Chart]) -> None:
-    for chart in charts:
-        chart.svg.append(style.to_svg(style.make_figure(chart.title, chart.layout, chart.draw)))
 
 
 class Point(NamedTuple):

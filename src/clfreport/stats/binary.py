@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 from typing import Self
 
 import numpy as np
 
 from clfreport.data.arrays import Floats, add_by
+from clfreport.data.caching import cached_property
 from clfreport.data.options import ScoreKind
 from clfreport.data.predictions import Sizes
 from clfreport.stats import losses, ranking

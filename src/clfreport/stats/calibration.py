@@ -3,16 +3,18 @@
 import math
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from clfreport.data.arrays import Floats, dot
+from clfreport.data.caching import cached_property
 from clfreport.data.options import ScoreKind
 from clfreport.stats.estimate import Confidence, Estimate, Undefined
 from clfreport.stats.influence import Influence
-from clfreport.stats.intervals import Fit, Split, expit, generator, logit, proportion
+from clfreport.stats.intervals import Fit, Split, chi_squared_p, expit, generator, logit, proportion
+from clfreport.stats.isotonic import isotonic, isotonic_rows
 from clfreport.stats.losses import certain_and_wrong, probabilities
 from clfreport.stats.ranking import check_both_classes
 from clfreport.stats.steps import Scored, ScoreTally, Side
@@ -134,8 +136,6 @@ class Calibration:
     @cached_property
     def _isotonic(self) -> tuple[Floats, Floats, Floats]:
         """The lowest score, the mass and the share of positives of each pooled block, ascending."""
-        from scipy.optimize import isotonic_regression
-
         steps = self.tally.steps
         lowest = min(side.scores[0] for side, _ in self._sides if len(side.scores))
         # Negatives just above a step always pool with it, so the steps are all that is needed.
@@ -144,8 +144,9 @@ class Calibration:
         scores, mass, hits = steps.threshold[::-1], mass[::-1], steps.gained[::-1]
         if lowest < scores[:1].min(initial=np.inf) and bottom > 0:
             scores, mass, hits = np.append(lowest, scores), np.append(bottom, mass), np.append(0, hits)
-        fit = isotonic_regression(hits / mass, weights=mass)
-        return scores[fit.blocks[:-1]], fit.weights, fit.x[fit.blocks[:-1]]
+        kept = mass > 0  # rounding can lose a tiny weight beside large ones
+        pools = isotonic((hits[kept] / mass[kept]), mass[kept])
+        return scores[kept][pools.starts], pools.weights, pools.means
 
     @property
     def recalibrated_brier(self) -> float:
@@ -160,14 +161,12 @@ class Calibration:
 
     def consistency_band(self, confidence: Confidence) -> tuple[Floats, Floats, Floats]:
         """Where the curve would fall if the probabilities were right, by simulating outcomes from them."""
-        from scipy.optimize import isotonic_regression
-
         edges = probabilities(self.tally.quantiles(np.linspace(0, 1, 80)), self.tally.kind)
         fine = self._bands(np.unique(np.concatenate([edges, np.linspace(0, 1, 41)[:-1] ** 2])))
         said = fine.said.clip(0, 1)
         cases = np.maximum(1, np.round(fine.mass / self._inflation(said) / confidence.design_effect)).astype(np.int64)
         draws = generator().binomial(cases, said, (RESAMPLES, len(said))) / cases
-        curves = [isotonic_regression(draw, weights=cases).x for draw in draws]
+        curves = isotonic_rows(draws, cases.astype(float))
         low, high = np.quantile(curves, [(1 - confidence.level) / 2, (1 + confidence.level) / 2], axis=0)
         return said, low, high
 
@@ -216,8 +215,6 @@ class Calibration:
         return Influence(leverage * (rows.is_positive - fitted), leverage**2 * fitted * (1 - fitted))
 
     def _bands_p_value(self, effect: float) -> float:
-        from scipy.special import chdtrc
-
         gaps, variances = self.bands.positives - self.bands.expected, self._band_variance * effect
         starts, pending = [0], 0.0
         for band, cases in enumerate(variances / (self._inflation(self.bands.said) * effect) ** 2):
@@ -227,7 +224,9 @@ class Calibration:
         groups = starts[:-1]  # the last group takes in the bands that are left over
         if not groups:  # Cantelli's bound holds for any distribution
             return variances.sum() / (variances.sum() + gaps.sum() ** 2)
-        return chdtrc(len(groups), (np.add.reduceat(gaps, groups) ** 2 / np.add.reduceat(variances, groups)).sum())
+        return chi_squared_p(
+            len(groups), (np.add.reduceat(gaps, groups) ** 2 / np.add.reduceat(variances, groups)).sum()
+        )
 
     def p_value(self, confidence: Confidence) -> float:
         """Against 'the probabilities are right': a test of the line and one of the bands, Bonferroni-combined."""

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any, cast
 
 import numpy as np
 
 from clfreport.data.arrays import Floats, Number
+from clfreport.data.caching import cached_property
 from clfreport.data.structure import Clusters
 from clfreport.stats.estimate import Confidence, Estimate, Evidence, Statistic, Undefined
 from clfreport.stats.influence import NO_CLUSTERS, Cells, Influence, gradient

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from statistics import NormalDist
 from typing import Generic, NoReturn, TypeVar
 
@@ -42,6 +43,11 @@ class Estimate:
         return Estimate(value, min(low, other.parts[1]), max(high, other.parts[2]))
 
 
+@cache
+def _z(level: float) -> float:
+    return NormalDist().inv_cdf((1 + level) / 2)
+
+
 @dataclass(frozen=True)
 class Confidence:
     """What every interval and test is made to. A design effect of D makes D rows worth one."""
@@ -51,7 +57,7 @@ class Confidence:
 
     @property
     def z(self) -> float:
-        return NormalDist().inv_cdf((1 + self.level) / 2)
+        return _z(self.level)
 
     def worth(self, size: float) -> float:
         return size / self.design_effect

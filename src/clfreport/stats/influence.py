@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from clfreport.data import parallel
 from clfreport.data.arrays import Floats, Ints, add_by, combined, first_rows
+from clfreport.data.caching import cached_property
 from clfreport.data.predictions import Sizes
 from clfreport.data.structure import Clusters
 

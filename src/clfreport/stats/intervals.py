@@ -22,6 +22,14 @@ def two_sided_p(difference: float, error: float) -> float:
     return math.erfc(abs(difference) / error / math.sqrt(2)) if error > 0 else float(difference == 0)
 
 
+def chi_squared_p(freedom: int, value: float) -> float:
+    """The upper tail, which is a finite sum for whole degrees of freedom (Abramowitz and Stegun 26.4.4 and 26.4.5)."""
+    half = max(value / 2, 1e-300)
+    powers = np.arange(freedom % 2 / 2, freedom / 2)
+    terms = sum(math.exp(power * math.log(half) - half - math.lgamma(power + 1)) for power in powers)
+    return terms + (math.erfc(math.sqrt(half)) if freedom % 2 else 0)
+
+
 def expit(logits: Number) -> Number:
     with np.errstate(over="ignore"):
         return cast(Number, 1 / (1 + np.exp(-logits)))

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache, cached_property, partial, reduce
+from functools import cache, partial, reduce
 
 import numpy as np
 
 from clfreport.data import parallel, sets
 from clfreport.data.arrays import Bools, Floats, Ints, add_by, dot
+from clfreport.data.caching import cached_property
 from clfreport.data.options import ScoreKind
 from clfreport.data.predictions import Model
 from clfreport.data.sets import Sparse

@@ -3,13 +3,13 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from clfreport.data import parallel
 from clfreport.data.arrays import Bools, Floats, Ints, add_by, dot
+from clfreport.data.caching import cached_property
 from clfreport.data.predictions import Sizes
 from clfreport.data.structure import Clusters
 from clfreport.stats.decisions import NO_NEGATIVES, NO_POSITIVES, Decisions
@@ -92,16 +92,17 @@ def newcombe_variance(auc: float, positives: float, negatives: float) -> float:
 
 def newcombe(auc: float, positives: float, negatives: float, confidence: Confidence) -> Estimate:
     """Newcombe (2006), method 5: the AUCs whose own variance would make the observed one plausible."""
-    from scipy.optimize import brentq
+    sizes, z2 = (float(confidence.worth(positives)), float(confidence.worth(negatives))), confidence.z**2
 
-    def excess(theta: float) -> float:
-        return (auc - theta) ** 2 - confidence.z**2 * newcombe_variance(theta, positives, negatives)
+    def limit(outer: float) -> float:
+        inner = float(auc)
+        for _ in range(40):
+            middle = (inner + outer) / 2
+            is_plausible = (auc - middle) ** 2 <= z2 * newcombe_variance(middle, *sizes)
+            inner, outer = (middle, outer) if is_plausible else (inner, middle)
+        return inner
 
-    positives, negatives = confidence.worth(positives), confidence.worth(negatives)
-    inner = min(max(auc, 1e-14), 1 - 1e-14)
-    low = brentq(excess, 0, inner) if auc > 0 else 0
-    high = brentq(excess, inner, 1) if auc < 1 else 1
-    return Estimate.within(auc, low, high)
+    return Estimate.within(auc, limit(0), limit(1))
 
 
 def _auc_interval(ranked: Ranked, auc: float, confidence: Confidence) -> Estimate:

@@ -1,13 +1,14 @@
 """Each class's sorted scores, and the counts at every threshold that matters."""
 
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from clfreport.data import parallel
 from clfreport.data.arrays import Bools, Floats, Ints
+from clfreport.data.caching import cached_property
 from clfreport.data.options import ScoreKind
 from clfreport.data.predictions import Sizes
 from clfreport.stats.tally import Counts, effective_size

@@ -1,12 +1,12 @@
 """Rows to counts. Nearly every statistic reads these, so weights, segments and Spark need none of their own."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, Generic, NamedTuple
 
 import numpy as np
 
 from clfreport.data.arrays import Floats, Ints, Number, add_by
+from clfreport.data.caching import cached_property
 from clfreport.data.predictions import Sizes
 
 

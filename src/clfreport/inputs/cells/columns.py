@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from clfreport.data.arrays import Bools, Labels, code_type
 from clfreport.data.errors import InputError, quote
+from clfreport.data.numerals import MISSING, MISSING_OR_CLASS
 
 
 def is_text(column: pa.ChunkedArray) -> bool:
@@ -74,3 +75,12 @@ def order_of(column: pa.ChunkedArray) -> tuple[str, ...]:
     if not (pa.types.is_dictionary(column.type) and column.type.ordered):
         return ()
     return tuple(dict.fromkeys(str(value) for chunk in column.chunks for value in chunk.dictionary.to_pylist()))
+
+
+def is_missing(column: pa.ChunkedArray) -> Bools:
+    """Blank, or written as a missing number is."""
+    column = plain(column)
+    if not is_text(column):
+        return is_blank(column)
+    text = pc.utf8_lower(pc.utf8_trim_whitespace(column.fill_null("")))
+    return np.asarray(pc.is_in(text, pa.array(MISSING + MISSING_OR_CLASS, text.type)))

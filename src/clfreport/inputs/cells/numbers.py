@@ -7,6 +7,7 @@ import pyarrow.compute as pc
 from clfreport.data import parallel
 from clfreport.data.arrays import Floats
 from clfreport.data.errors import InputError, quote
+from clfreport.data.limits import LARGEST_NUMBER, MAX_CLASSES, check_limit
 from clfreport.data.numerals import any_match, parse_numbers
 from clfreport.inputs.cells.columns import is_text, plain, to_labels
 
@@ -34,15 +35,17 @@ def to_numbers(column: pa.ChunkedArray, name: str) -> Floats:
         raise InputError(f"Column {quote(name)} should hold numbers, but holds {column.type}.")
     chunks = [part.to_numpy(zero_copy_only=False) for part in column.cast(pa.float64(), safe=False).chunks]
     numbers = _joined(chunks)
+    refuse_infinite(numbers, name)
     if pa.types.is_float32(column.type) and _are_rounded(numbers[:100]) and _are_rounded(numbers):
         numbers = numbers.round(6)  # a stored 0.7 is 0.69999999, which a threshold of 0.7 would miss
-    refuse_infinite(numbers, name)
     return numbers
 
 
 def refuse_infinite(numbers: Floats, name: str) -> None:
-    if np.isinf(numbers).any():
-        raise InputError(f"Column {quote(name)} holds an infinite value. Replace it with a finite number.")
+    extreme = max(np.fmax.reduce(numbers, None, initial=0), -np.fmin.reduce(numbers, None, initial=0))
+    if extreme > LARGEST_NUMBER:
+        what = "an infinite value" if np.isinf(extreme) else f"a number as large as {extreme:.3g}"
+        raise InputError(f"Column {quote(name)} holds {what}. Use finite numbers, up to {LARGEST_NUMBER:g}.")
 
 
 def is_spark_vector(kind: pa.DataType) -> bool:
@@ -72,6 +75,7 @@ def to_vectors(column: pa.ChunkedArray, name: str) -> tuple[Floats, tuple[str, .
     lengths = pc.list_value_length(lists).fill_null(0).to_numpy()
     filled = lengths > 0
     width = int(lengths.max(initial=1))
+    check_limit(width, MAX_CLASSES, f"scores in a cell of column {quote(name)}", "Name another with the score option.")
     if (lengths[filled] != width).any():
         raise InputError(
             f"The lists in column {quote(name)} have {lengths[filled].min()} to {width} items. "

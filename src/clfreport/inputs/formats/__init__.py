@@ -28,7 +28,7 @@ def locate(source: Any, name: str = "the data") -> Origin:
         return download(source)
     if not isinstance(source, str | os.PathLike):
         return Origin(name)
-    path = Path(os.path.expanduser(source))  # noqa: PTH111 - unlike Path's, it takes ~$x.csv as a name
+    path = urls.to_path(source)
     if not path.exists():
         raise InputError(f"There is no file {path}. Check the path; the current folder is {Path.cwd()}.")
     return Origin(path.resolve().name if path.is_dir() else path.name, path.absolute())

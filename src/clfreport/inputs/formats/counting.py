@@ -1,7 +1,8 @@
 """Count rows by cell. The one group-by that Arrow runs on each piece of a file, and Spark on a cluster."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any, NamedTuple
 
 import narwhals as nw
@@ -9,8 +10,10 @@ import numpy as np
 import pyarrow as pa
 
 from clfreport.data.arrays import Floats
-from clfreport.inputs.cells.columns import plain
+from clfreport.data.errors import InputError, quote
+from clfreport.inputs.cells.columns import is_missing, plain
 from clfreport.inputs.cells.numbers import to_numbers, to_vectors
+from clfreport.inputs.formats.table import concatenated
 
 COUNT, WEIGHT, TOP, VALID = "count", "weight", "top", "valid"
 SIZES = ("cases", "mass", "square")
@@ -35,10 +38,15 @@ class Request:
     on_logit: bool = True
     difference: bool = False  # two raw scores, of which only the difference matters
     cuts: tuple[float, ...] = ()  # thresholds that no bin may straddle
+    blanks: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # count by whether any of some columns is blank
 
     @property
     def scores(self) -> list[str]:
         return [alias for alias in self.numbers if alias not in (COUNT, WEIGHT)]
+
+    @property
+    def columns(self) -> list[str]:
+        return [*self.keys.values(), *(source.column for source in self.sources), *chain(*self.blanks.values())]
 
     @property
     def sources(self) -> list[Numbers]:
@@ -50,14 +58,16 @@ class Request:
             score = nw.col(alias)
             scale = score.abs().log() - (1 - score).abs().log() if self.on_logit else score
             bins[f"bin_{alias}"] = (scale / self.step).clip(-1e18, 1e18).floor()
-            # A confidence is cut on its complement. Outside 0 to 1 the logit folds back on itself.
-            sides = [score < 0, score > 1, *(s >= cut for cut in self.cuts for s in (score, 1 - score))]
+            # Scores may be percentages, and a confidence is cut on its rounded complement.
+            sides = [share >= cut for cut in self.cuts for share in (score, score / 100)]
+            sides += [1 - share >= cut - 5e-16 for cut in self.cuts for share in (score, score / 100)]
+            sides += [score < 0, score > 1]  # outside 0 to 1 the logit folds back on itself
             bins[f"side_{alias}"] = nw.sum_horizontal(side.cast(nw.Int32) * 2**at for at, side in enumerate(sides))
         return bins
 
     def cell(self) -> list[str]:
         exact = [] if self.step else self.scores
-        return [*self.keys, *exact, *self.bins(), VALID, *([TOP] if self.top_of else [])]
+        return [*self.keys, *self.blanks, *exact, *self.bins(), VALID, *([TOP] if self.top_of else [])]
 
 
 def add_up(frame: Frame, request: Request) -> Frame:
@@ -95,12 +105,8 @@ def count_batches(batches: Iterable[pa.Table], request: Request) -> pa.Table | N
 
 def _merge(counted: list[pa.Table], waiting: list[pa.Table], request: Request) -> pa.Table:
     if waiting:
-        counted = [*counted, collect(_concatenate(waiting), request)]
-    return counted[0] if len(counted) == 1 else add_up(_concatenate(counted), request)
-
-
-def _concatenate(tables: list[pa.Table]) -> pa.Table:
-    return pa.concat_tables(tables, promote_options="permissive")
+        counted = [*counted, collect(concatenated(waiting), request)]
+    return counted[0] if len(counted) == 1 else add_up(concatenated(counted), request)
 
 
 def _prepare(batch: pa.Table, request: Request) -> pa.Table:
@@ -108,10 +114,18 @@ def _prepare(batch: pa.Table, request: Request) -> pa.Table:
     vectors = {name: to_vectors(batch[name], name)[0] for name in lists}
 
     def numbers(name: str, position: int | None) -> Floats:
-        return to_numbers(batch[name], name) if position is None else vectors[name][position]
+        if position is None:
+            return to_numbers(batch[name], name)
+        if np.isnan(vectors[name][0]).all():  # no row of this piece has a list
+            return vectors[name][0]
+        if position >= len(vectors[name]):
+            raise InputError(f"The lists in column {quote(name)} differ in length. Each needs a score for every class.")
+        return vectors[name][position]
 
     columns = {alias: plain(batch[name]) for alias, name in request.keys.items()}
     columns |= {alias: pa.array(numbers(*source), from_pandas=True) for alias, source in request.numbers.items()}
+    for alias, names in request.blanks.items():
+        columns[alias] = pa.array(np.any([is_missing(batch[name]) for name in names], axis=0))
     if request.top_of:
         scores = np.array([numbers(*source) for source in request.top_of])
         columns[TOP] = pa.array(scores.argmax(axis=0), mask=np.isnan(scores).any(axis=0))

@@ -187,13 +187,17 @@ class DelimitedTable(Table):
         settings = self._settings(types, self._file.encoding, self._skipped, newlines_in_values=self._has_line_breaks)
         if not self._spaced and "quote_char" not in self._quoting:
             with suppress(pa.ArrowInvalid, UnicodeError), self._file.open() as stream:
-                return self._checked(arrow_csv.read_csv(stream, **settings), wanted, self._file.encoding)
-        return pa.concat_tables(self._batches_in(self._file.read().encoding, wanted))  # the first accent may come late
+                return self._checked(self._strictly(stream, settings), wanted, self._file.encoding)
+        return self._gathered(self._batches(wanted, 0))
+
+    def _strictly(self, stream: pa.NativeFile, settings: dict[str, object]) -> pa.Table:
+        """Reading on all cores at once keeps every block that is still to be parsed, and cannot be stopped."""
+        if self._has_line_breaks or self._file.compression:
+            return self._gathered(map(pa.table, arrow_csv.open_csv(stream, **settings)))
+        return arrow_csv.read_csv(stream, **settings)
 
     def _batches(self, wanted: Wanted, rows: int) -> Iterator[pa.Table]:
-        return self._batches_in(self._file.encoding, wanted)
-
-    def _batches_in(self, encoding: str, wanted: Wanted) -> Iterator[pa.Table]:
+        encoding = self._file.whole_encoding
         self._settle_quotes()
         with self._file.open() as stream:
             for table in self._tolerantly(stream, wanted, encoding, self._skipped):

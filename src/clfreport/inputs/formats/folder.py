@@ -70,9 +70,10 @@ class FolderTable(Table):
         return {name: kind for name, kind in wanted.items() if name in part.names} or {part.names[0]: Kind.TEXT}
 
     def _read(self, wanted: Wanted) -> pa.Table:
-        return concatenated(
-            [self._with_keys(part, part._read(self._own(part, wanted)), wanted) for part in self._parts]
-        )
+        try:
+            return self._gathered(self._with_keys(p, p._read(self._own(p, wanted)), wanted) for p in self._parts)
+        finally:  # a part may have turned out too large
+            self.rows = max(self.rows, sum(part.rows for part in self._parts))
 
     def _batches(self, wanted: Wanted, rows: int) -> Iterator[pa.Table]:
         for part in self._parts:

@@ -10,11 +10,13 @@ import pyarrow as pa
 import pyarrow.json as arrow_json
 
 from clfreport.data.errors import InputError
+from clfreport.data.numerals import any_match
 from clfreport.inputs.formats.memory import ArrowTable, flatten, from_columns
 from clfreport.inputs.formats.table import HEAD_ROWS, Table, Wanted
 from clfreport.inputs.formats.text import TextFile
 
-BATCH_CHARACTERS = 1 << 25
+BATCH_CHARACTERS = 1 << 23
+DEEP = r'(?:\[\s*|\{\s*"[^"]*"\s*:\s*){50}'
 
 
 def _parse(text: str, name: str, first_line: int = 1) -> Any:
@@ -36,7 +38,10 @@ def _from_document(document: Any, name: str) -> pa.Table:
     if isinstance(document, list):
         return _from_records(document, name)
     if {"columns", "data"} <= document.keys():
-        rows = (dict(zip(document["columns"], row, strict=False)) for row in document["data"])
+        parts = document["columns"], document["data"]
+        if not all(isinstance(part, list) for part in parts) or not all(isinstance(row, list) for row in parts[1]):
+            raise InputError(f"In {name}, columns should be a list of names, and data a list of rows.")
+        rows = (dict(zip(map(str, document["columns"]), row, strict=False)) for row in document["data"])
         return _from_records(list(rows), name)
     lists = {key: value for key, value in document.items() if isinstance(value, list) and value}
     records = [value for value in lists.values() if isinstance(value[0], dict)]
@@ -54,7 +59,8 @@ def _from_document(document: Any, name: str) -> pa.Table:
 
 def _from_lines(text: str, name: str, first_line: int = 1) -> pa.Table:
     with suppress(pa.ArrowInvalid):  # Arrow is fast, but takes only columns of one type
-        return flatten(arrow_json.read_json(io.BytesIO(text.encode())))
+        if not any_match(pa.chunked_array([[text]]), DEEP):  # and it has no limit on nesting
+            return flatten(arrow_json.read_json(pa.BufferReader(text.encode())))
     lines = enumerate(io.StringIO(text, newline=None), first_line)
     return flatten(_from_records([_parse(line.rstrip(), name, at) for at, line in lines if line.strip()], name))
 
@@ -65,16 +71,16 @@ class JsonLinesTable(Table):
         super().__init__(file.origin, _from_lines(file.start, file.origin.name)[:HEAD_ROWS], file.line_count)
 
     def _read(self, wanted: Wanted) -> pa.Table:
-        return _from_lines(self._file.read().text, self.origin.name)
+        return self._gathered(self._batches(wanted, 0))
 
     def _batches(self, wanted: Wanted, rows: int) -> Iterator[pa.Table]:
         line = 1
         with self._file.lines() as file:
-            while lines := file.readlines(BATCH_CHARACTERS):
-                table = _from_lines("".join(lines).lstrip("\ufeff"), self.origin.name, line)
+            while text := file.read(BATCH_CHARACTERS) + file.readline(BATCH_CHARACTERS):
+                table = _from_lines(text.lstrip("\ufeff"), self.origin.name, line)
                 absent = pa.nulls(len(table))
                 yield pa.table({name: table[name] if name in table.column_names else absent for name in wanted})
-                line += len(lines)
+                line += text.count("\n")
 
 
 def open_json(file: TextFile) -> Table:
@@ -82,4 +88,4 @@ def open_json(file: TextFile) -> Table:
     if first.startswith("{") and first.rstrip().endswith("}") and rest.lstrip().startswith("{"):
         return JsonLinesTable(file)
     name = file.origin.name
-    return ArrowTable(file.origin, _from_document(_parse(file.read().text, name), name))
+    return ArrowTable(file.origin, _from_document(_parse(file.read(), name), name))

@@ -1,7 +1,9 @@
 """A Spark DataFrame. Spark does the counting, and only its first rows and the counts are collected."""
 
+import operator
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import reduce
 
 import pyarrow as pa
 from pyspark.errors import PySparkException
@@ -68,6 +70,10 @@ class SparkTable(Table):
     def count(self, request: Request) -> pa.Table | None:
         columns = {alias: sql.col(self._aliases[name]) for alias, name in request.keys.items()}
         columns |= {alias: self._number(*source) for alias, source in request.numbers.items()}
+        for alias, names in request.blanks.items():
+            texts = (sql.lower(sql.trim(sql.col(self._aliases[name]).cast("string"))) for name in names)
+            missing = (text.isNull() | text.isin(*MISSING, *MISSING_OR_CLASS) for text in texts)
+            columns[alias] = reduce(operator.or_, missing)
         if request.top_of:
             scores = sql.array(*(self._number(*source) for source in request.top_of))
             best = sql.array_position(scores, sql.array_max(scores)) - 1

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
-from tqdm import tqdm
 
 from clfreport.data.arrays import Bools, Floats, Ints
 from clfreport.data.errors import InputError, listed, quote, suggestion
@@ -31,6 +30,10 @@ BATCH_VALUES = 6_000_000
 # Rows are held in memory while this estimate of the working space stays under the budget.
 MEMORY_BUDGET = 2_000_000_000
 BYTES_PER_ROW, BYTES_PER_NUMBER = 40, 10
+
+
+class TooLarge(Exception):
+    """A table has turned out not to fit in memory. It now knows that."""
 
 
 class Kind(Enum):
@@ -65,8 +68,21 @@ class Table(ABC):
         whole = self._read(wanted)
         return (whole.slice(start, rows) for start in range(0, len(whole), rows))
 
+    def _gathered(self, pieces: Iterable[pa.Table]) -> pa.Table:
+        """A compressed file's first rows may say little of its size, so the estimate is checked as it is read."""
+        tables, rows = [], 0
+        for piece in pieces:
+            tables.append(piece)
+            rows += len(piece)
+            self.rows = max(self.rows, rows)
+            if not self.fits(0):
+                raise TooLarge
+        return concatenated(tables)
+
     def batches(self, wanted: Wanted, width: int = 0) -> Iterator[pa.Table]:
         """The rows in pieces, with a progress bar. `width` counts the numbers inside list cells."""
+        from tqdm import tqdm
+
         label = f"Reading {self.origin.name}"
         with tqdm(desc=label, total=self.rows, unit=" rows", unit_scale=True, delay=1, leave=False) as bar:
             for batch in self._batches(wanted, BATCH_VALUES // max(3, len(wanted), width)):
@@ -80,7 +96,7 @@ class Table(ABC):
         """One row a cell, or None if there are more cells than the request allows."""
         from clfreport.inputs.formats.counting import count_batches
 
-        wanted = dict.fromkeys([*request.keys.values(), *(source.column for source in request.sources)], Kind.TEXT)
+        wanted = dict.fromkeys(request.columns, Kind.TEXT)
         return count_batches(self.batches(wanted, len(request.sources)), request)
 
     def fetch(self, wanted: Wanted) -> None:
@@ -197,9 +213,13 @@ def check_columns(count: int) -> None:
 
 
 def concatenated(tables: list[pa.Table]) -> pa.Table:
-    """Parts may differ in type, as when one holds only whole numbers."""
-    with suppress(pa.ArrowTypeError, pa.ArrowInvalid):
-        return pa.concat_tables(tables, promote_options="permissive")
-    return pa.concat_tables(
-        pa.table({name: plain(t[name]).cast(pa.string()) for name in t.column_names}) for t in tables
-    )
+    """A column whose type differs from part to part, as when one holds only whole numbers, may have to be text."""
+
+    def column(name: str) -> pa.ChunkedArray:
+        with suppress(pa.ArrowTypeError, pa.ArrowInvalid):
+            return pa.concat_tables([table.select([name]) for table in tables], promote_options="permissive")[0]
+        return pa.chunked_array([chunk for table in tables for chunk in plain(table[name]).cast(pa.string()).chunks])
+
+    if all(table.schema == tables[0].schema for table in tables):
+        return pa.concat_tables(tables)
+    return pa.table({name: column(name) for name in tables[0].column_names})

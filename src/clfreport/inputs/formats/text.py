@@ -2,13 +2,14 @@
 
 import io
 from functools import partial
+from itertools import islice
 from typing import NamedTuple
 
 import pyarrow as pa
-from bs4.dammit import UnicodeDammit
 
+from clfreport.data.caching import cached_property
 from clfreport.data.errors import InputError
-from clfreport.data.limits import MAX_ROW_BYTES
+from clfreport.data.limits import MAX_JSON_BYTES, MAX_ROW_BYTES
 from clfreport.data.numerals import any_match
 from clfreport.data.predictions import Origin
 from clfreport.inputs.cells.columns import plain
@@ -16,7 +17,7 @@ from clfreport.inputs.cells.columns import plain
 COMPRESSIONS = {b"\x1f\x8b": "gzip", b"BZh": "bz2", b"\x28\xb5\x2f\xfd": "zstd"}
 SINGLE_BYTE = ("windows-1252", "latin-1")
 GARBLED = r"[\x80-\x9fƒ]|[^\x00-\x7f]{3}|[Â-ô][\xa0-¿]|[^\x00-\x7f«“„‘][^\x00-\x7f\pL»”’]"
-START_BYTES, START_LINES = 1 << 17, 100
+START_BYTES, START_LINES, PIECE_BYTES = 1 << 17, 100, 1 << 22
 
 
 class Decoded(NamedTuple):
@@ -25,6 +26,10 @@ class Decoded(NamedTuple):
 
 
 def decode(data: bytes, encoding: str | None) -> Decoded:
+    if data.isascii() and not encoding:  # which spares a slow import
+        return Decoded(data.decode(), "utf-8")
+    from bs4.dammit import UnicodeDammit
+
     found = UnicodeDammit(data, user_encodings=[encoding] if encoding else ["utf-8", *SINGLE_BYTE])
     return Decoded(found.unicode_markup or "", found.original_encoding or "utf-8")
 
@@ -32,8 +37,8 @@ def decode(data: bytes, encoding: str | None) -> Decoded:
 class TextFile:
     def __init__(self, origin: Origin, magic: bytes, encoding: str | None) -> None:
         self.origin, self._given = origin, encoding
-        self._compression = next((name for mark, name in COMPRESSIONS.items() if magic.startswith(mark)), None)
-        with pa.OSFile(str(origin.path)) as raw, pa.input_stream(raw, self._compression) as stream:
+        self.compression = next((name for mark, name in COMPRESSIONS.items() if magic.startswith(mark)), None)
+        with pa.OSFile(str(origin.path)) as raw, pa.input_stream(raw, self.compression) as stream:
             data = b""
             while (more := stream.read(max(START_BYTES, len(data)))) and len(data) < MAX_ROW_BYTES:
                 data += more
@@ -51,10 +56,10 @@ class TextFile:
             )
 
     def open(self) -> pa.NativeFile:
-        return pa.input_stream(str(self.origin.path), self._compression)
+        return pa.input_stream(str(self.origin.path), self.compression)
 
     def lines(self) -> io.TextIOWrapper:
-        return io.TextIOWrapper(self.open(), self.encoding, errors="replace")
+        return io.TextIOWrapper(self.open(), self.whole_encoding, errors="replace")
 
     def count(self, *marks: bytes) -> list[int]:
         """Each mark must end in the first. In UTF-16 this also counts halves of other characters."""
@@ -73,6 +78,21 @@ class TextFile:
                 "Save it as UTF-8, or name its encoding, such as shift_jis, with the encoding option."
             )
 
-    def read(self) -> Decoded:
+    @cached_property
+    def whole_encoding(self) -> str:
+        """The first accent may come late."""
+        if self._given or self.encoding != "utf-8":
+            return self.encoding
+        with io.BufferedReader(self.open()) as stream:
+            pieces = iter(lambda: stream.read(PIECE_BYTES) + stream.readline(MAX_ROW_BYTES), b"")
+            found = (decode(piece, None).encoding for piece in pieces)
+            return next((encoding for encoding in found if encoding != "utf-8"), "utf-8")
+
+    def read(self) -> str:
         with self.open() as stream:
-            return decode(stream.read(), self._given)
+            data = b"".join(islice(iter(partial(stream.read, PIECE_BYTES), b""), MAX_JSON_BYTES // PIECE_BYTES + 2))
+        if len(data) > MAX_JSON_BYTES:
+            raise InputError(
+                f"{self.origin.name} is past the limit of {MAX_JSON_BYTES:,} bytes. Save it as JSON Lines."
+            )
+        return decode(data, self._given).text

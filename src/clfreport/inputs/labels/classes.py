@@ -57,5 +57,6 @@ def classify(files: list[Rows], options: Options) -> Encoded:
         rows_to_drop(list(map(is_empty, rows.models)), does, options.unanswered)
         for rows, does in zip(files, declines, strict=True)
     ]
+    files = [replace(rows, models=tuple(m for m in rows.models if not m.columns.is_bystander)) for rows in files]
     target, models, remarks = _models(files, options, scale)
     return Encoded(target.renamed(lambda name: shown.get(fold(name), name)), files, models, dropped, remarks)

@@ -66,7 +66,7 @@ def _prices(rows: Rows, truth: Ints, options: Options) -> Floats | None:
             continue
         name = rows.schema.costs[cost]
         prices[truth == code] = found = to_numbers(rows.carried[name], name)[truth == code]
-        if not ((found >= 0) & (found < 1e100)).all() or (len(found) and not found.any()):
+        if not (found >= 0).all() or (len(found) and not found.any()):
             raise InputError(
                 f"Column {quote(name)} needs a cost, 0 or more and not always 0, for every "
                 f"{'positive' if code else 'negative'} case. Correct it, or give the option a number."

@@ -4,13 +4,14 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache, cached_property, partial
+from functools import cache, partial
 from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
+from clfreport.data.caching import cached_property
 from clfreport.data.errors import InputError, listed
 from clfreport.data.numerals import MISSING_OR_CLASS
 from clfreport.data.options import Options

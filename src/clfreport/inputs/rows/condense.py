@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from clfreport.data import wording
-from clfreport.data.arrays import Floats, combined
+from clfreport.data.arrays import Bools, Floats, combined
 from clfreport.data.errors import InputError, quote
 from clfreport.data.numerals import MISSING_OR_CLASS
 from clfreport.data.options import Options
@@ -31,6 +31,7 @@ MOST_VALUES = 20_000_000
 MAX_AUC_ERROR = 1e-4
 BINS_PER_DEVIATION = 2**11
 ATTEMPTS = 8
+WITNESS = "witness"
 
 
 class _TooVaried(Exception):
@@ -61,7 +62,13 @@ class CountedSource(Source):
         cases, mass, square = map(self._floats, SIZES)
         return Sizes(np.where(np.asarray(self._counted[VALID]), cases, np.nan), mass, square)
 
+    def is_empty_elsewhere(self) -> Bools | bool:
+        return not self.schema.witness or np.asarray(self._counted[WITNESS])
+
     def scores(self, model: ModelColumns, columns: ScoreColumns) -> ModelRows:
+        if model.is_bystander:
+            lacking = np.asarray(self._counted[f"blank{self.schema.models.index(model)}"])
+            return ModelRows(model, top=-lacking.astype(np.int8))
         sources = _numbers(self.table, model)
         if self._request.top_of:
             tags = columns.tags or tuple(map(str, range(len(sources))))
@@ -93,12 +100,14 @@ def _request(schema: Schema, scores: list[Numbers]) -> Request:
     keys = {f"key{at}": name for at, name in enumerate(dict.fromkeys([*schema.labels, *schema.carried, *schema.hints]))}
     numbers = {f"score{at}": source for at, source in enumerate(scores)}
     numbers |= {alias: Numbers(name) for alias, name in ((COUNT, schema.count), (WEIGHT, schema.weight)) if name}
-    return Request(keys, numbers, min(MOST_CELLS, MOST_VALUES // max(1, len(scores))))
+    blanks = {f"blank{at}": m.scores.names for at, m in enumerate(schema.models) if m.is_bystander and m.scores}
+    blanks |= {WITNESS: (schema.witness,)} if schema.witness else {}
+    return Request(keys, numbers, min(MOST_CELLS, MOST_VALUES // max(1, len(scores))), blanks=blanks)
 
 
 def _auc_error(rows: Rows, subject: str | None) -> float:
     """Half the share of positive-negative pairs that now tie, though their scores may differ."""
-    (model,) = rows.models
+    model = rows.models[0]
     assert model.scores is not None and model.binned is not None and rows.sizes
     classes = folded(rows.truth.present()) - set(MISSING_OR_CLASS)
     positive = min(classes) if len(classes) == 2 else subject and Matcher(classes)(subject)
@@ -111,12 +120,17 @@ def _auc_error(rows: Rows, subject: str | None) -> float:
 
 def _one_model(table: Table, schema: Schema, model: ModelColumns, options: Options) -> Source:
     """With its scores in bins or, for many classes, with its top class in their place."""
-    scores = model.scores
+    scores, others = model.scores, [replace(other, is_bystander=True) for other in schema.models if other is not model]
     if scores and options.positive and len(scores.tags) > 2 and scores.role is not Role.LOGIT:
         for name, tag in zip(scores.names, scores.tags, strict=True):
             if Matcher([tag])(options.positive):
                 model = replace(model, scores=replace(scores, names=(name,), tags=(tag,)))
-    schema, sources = replace(schema, models=(model,)), _numbers(table, model)
+    schema, sources = replace(schema, models=(model, *others)), _numbers(table, model)
+    if len(sources) > 2 and options.positive and (not model.predicted or options.threshold is not None):
+        raise InputError(
+            f"{table.origin.name} is too large to work out one class's probability from all the scores. "
+            "Save that probability in a column, and name it with the score option."
+        )
     if len(sources) > 2 or not model.scores:
         return CountedSource(table, schema, replace(_request(schema, []), top_of=tuple(sources)))
     head = table.head_scores(model.scores)

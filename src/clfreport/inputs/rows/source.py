@@ -2,18 +2,18 @@
 
 import re
 from abc import ABC, abstractmethod
-from functools import cached_property
 from itertools import chain
 
 import numpy as np
 import pyarrow as pa
 
 from clfreport.data.arrays import Bools, Floats, Labels
+from clfreport.data.caching import cached_property
 from clfreport.data.predictions import Sizes
 from clfreport.data.rows import ModelRows
 from clfreport.data.schema import ModelColumns, Schema, ScoreColumns
 from clfreport.inputs.cells import sets
-from clfreport.inputs.cells.columns import is_blank, to_labels
+from clfreport.inputs.cells.columns import is_missing, to_labels
 from clfreport.inputs.cells.numbers import to_numbers, to_vectors
 from clfreport.inputs.formats.table import Kind, Table
 
@@ -42,9 +42,9 @@ class Source(ABC):
         self.table.fetch(dict.fromkeys(names, Kind.TEXT))
         return names
 
+    @abstractmethod
     def is_empty_elsewhere(self) -> Bools | bool:
-        """Whether each row is blank in the columns that have no part. Counted rows cannot show otherwise."""
-        return True
+        """Whether each row is blank in the column that stands for those with no part."""
 
 
 def _kind_of(table: Table, name: str) -> Kind:
@@ -64,7 +64,6 @@ class HeldSource(Source):
         for columns in filter(None, (model.scores for model in schema.models)):
             wanted |= dict.fromkeys(columns.names, Kind.TEXT if columns.is_vector else Kind.NUMBER)
         table.fetch(wanted)
-        self._used = wanted.keys() - self.features
 
     def column(self, name: str, kind: Kind) -> pa.ChunkedArray:
         return self.table.take(name, kind, keep=kind is Kind.TEXT and name in (*self.schema.hints, *self.features))
@@ -82,8 +81,7 @@ class HeldSource(Source):
     @cached_property
     def _spacers(self) -> Bools | bool:
         """With no other column to show it, an empty row is a case that has no labels."""
-        filled = [name for name in self._witnesses if np.mean(is_blank(self.table.head[name])) < 0.5]
-        return bool(filled) and self.is_empty_elsewhere()
+        return bool(self.schema.witness) and self.is_empty_elsewhere()
 
     def _numbers(self, name: str) -> Floats:
         return to_numbers(self.column(name, Kind.NUMBER), name)
@@ -107,11 +105,5 @@ class HeldSource(Source):
         cases = np.ones(len(weight)) if cases is None else cases
         return Sizes(cases, cases * weight, cases * weight * weight)
 
-    @property
-    def _witnesses(self) -> list[str]:
-        others = [name for name in self.table.names if name not in self._used][:5]
-        return [*others, *self.schema.by, *self.schema.keys]
-
     def is_empty_elsewhere(self) -> Bools | bool:
-        witnesses = self.available(self._witnesses)
-        return np.all([is_blank(self.column(name, Kind.TEXT)) for name in witnesses], axis=0)
+        return not self.schema.witness or is_missing(self.column(self.schema.witness, Kind.TEXT))
