@@ -12,7 +12,7 @@ from pathlib import Path
 from clfreport.inputs.formats import table
 
 # Counted rows have no order and are not searched; docs/performance.md says so.
-NEED_THE_ROWS = set()
+NEED_THE_ROWS = {"models_stacked_without_ids", "a_short_row_keeps_its_place", "a_weak_slice_nobody_named"}
 REFUSAL = re.compile(r"refus.*(too large|in memory)")
 
 folder = Path(sys.argv[1]).resolve()

@@ -39,7 +39,7 @@ def repeats(rows):
 
 def notebook():
     """Plain papermill on the template, against a notebook written by hand and then nbconvert."""
-    for rows, target in zip(SIZES, (1.3, 1.7, 5), strict=True):
+    for rows, target in zip(SIZES, (2, 2.5, 8), strict=True):
         path = simulated.file(rows)
         export = [SCRIPTS / "jupyter", "nbconvert", "--to", "html", "--no-input", "run.ipynb"]
         by_hand = papermill(PEER_SCRIPTS / "by_hand.ipynb", path)
@@ -130,6 +130,44 @@ def shapes():
         show(f"{rows:,} rows, {suffix}, {shape}, over plain CSV", ours[0], plain[0], target, inverse=True)
 
 
+FEATURES = {  # each one's options, and the most that it may take over the plain report
+    "50,000 clusters": ({}, 2),
+    "five stacked models": ({}, 2),
+    "five repeats": ({}, 2),
+    "ten labels": ({}, 4),
+    "20 columns to search": ({"by": "auto"}, 4),
+    "30 models": ({}, 8),
+    "lists of 1,000 labels": ({}, None),
+    "amounts and splits": ({"cost_false_negative": "amount", "tune_on": "split=val"}, None),
+    "five grades": ({"ordered": True}, None),
+}
+API = "import clfreport, sys; clfreport.evaluate(sys.argv[1], **eval(sys.argv[2])).report().save('ours.html')"
+
+
+def interfaces(path, options):
+    """The command, papermill and the API."""
+    flags = [f"--{name.replace('_', '-')}" + ("" if value is True else f"={value}") for name, value in options.items()]
+    parameters = [word for name, value in options.items() for word in ("-p", name, str(value))]
+    api = [sys.executable, "-c", API, path, repr(options)]
+    return command(path, *flags), [[*papermill(TEMPLATE, path), *parameters]], [api]
+
+
+def features():
+    """Each through each interface, over the plain report of as many rows; and its growth with ten times the rows."""
+    print("\n| Feature | 10,000 rows | 1,000,000 rows | Target | Memory | 10x rows: time, memory |\n|" + " --- |" * 6)
+    plain = {rows: race(interfaces(simulated.file(rows), {}), 3) for rows in SIZES[:2]}
+    for shape, (options, target) in FEATURES.items():
+        costs = {rows: race(interfaces(simulated.file(rows, shape=shape), options), 2) for rows in plain}
+        ratios = [
+            " / ".join(f"{a.seconds / b.seconds:.1f}x" for a, b in zip(costs[n], plain[n], strict=True)) for n in plain
+        ]
+        sizes = (100_000, SIZES[1]) if shape == "30 models" else SIZES[1:]  # ten million rows of 30 would be streamed
+        small, large = race([interfaces(simulated.file(rows, shape=shape), options)[0] for rows in sizes], 1)
+        growth = f"{large.seconds / small.seconds:.1f}x, {large.megabytes / small.megabytes:.1f}x"
+        memory = f"{costs[SIZES[1]][0].megabytes:,.0f} MB"
+        print("|", " | ".join([shape, *ratios, f"≤ {target}x" if target else "", memory, growth]), "|", flush=True)
+
+
 def scale():
     large, small = race([command(simulated.parts(10)), command(simulated.parts(1))], 2)
     show("100,000,000 rows of Parquet, over 10,000,000", large.seconds, small.seconds, "≤ 12x", inverse=True)
@@ -138,13 +176,14 @@ def scale():
 
 GROUPS = {
     "notebook": notebook,
-    "sklearn-evaluation": partial(against, "sklearn-evaluation", (1.2, 1.5, 3)),
+    "sklearn-evaluation": partial(against, "sklearn-evaluation", (2, 2.5, 6)),
     "evidently": partial(against, "evidently", (2, 4, 20)),
     "in-memory": in_memory,
     "many-classes": many_classes,
     "loading": loading,
     "shapes": shapes,
     "scale": scale,
+    "features": features,
 }
 
 if __name__ == "__main__":

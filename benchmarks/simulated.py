@@ -1,5 +1,6 @@
 """Simulated predictions for the benchmarks. Files are made once and kept in .work."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -31,6 +32,56 @@ def multiclass(rows, classes, rng, separation=2.5):
     return truth, shares / shares.sum(axis=1, keepdims=True)
 
 
+def _scores(truth, rng, separation=1.5):
+    return honest_scores(truth, 0.05, separation, rng).round(7)
+
+
+def _stacked(column, names, truth, rng):
+    cases = len(truth) // len(names)
+    truth = np.tile(truth[:cases], len(names))
+    ids = np.tile(rng.permutation(cases), len(names))
+    return {"id": ids, column: np.repeat(names, cases), "y_true": truth, "y_prob": _scores(truth, rng)}
+
+
+def _labels(rows, rng):
+    truths = {f"tag{at}": (rng.random(rows) < 0.05).astype(np.int8) for at in "abcdefghij"}
+    return {f"true_{name}": truth for name, truth in truths.items()} | {
+        f"prob_{name}": _scores(truth, rng, 2.5) for name, truth in truths.items()
+    }
+
+
+def _lists(rows, rng):
+    names, true = np.char.add("tag", np.arange(1000).astype(str)), rng.zipf(1.3, (rows, 3)) % 1000
+    said = np.where(rng.random(true.shape) < 0.7, true, rng.integers(1000, size=true.shape))
+    return {name: list(map("|".join, names[codes].tolist())) for name, codes in (("labels", true), ("pred", said))}
+
+
+def _features(truth, rng):
+    columns = {f"kind_{at}": np.array(list("abcde"))[rng.integers(5, size=len(truth))] for at in range(10)}
+    columns |= {f"x_{at}": rng.normal(size=len(truth)).round(3) for at in range(10)}
+    is_weak = (columns["kind_1"] == "a") & (columns["x_2"] > 0)
+    return columns | {"y_true": truth, "y_prob": np.where(is_weak, _scores(truth, rng, 0.4), _scores(truth, rng, 2.5))}
+
+
+def _plain_with(truth, rng, **columns):
+    return {"y_true": truth, "y_prob": _scores(truth, rng), **columns}
+
+
+FEATURES = {
+    "50,000 clusters": lambda y, rng: _plain_with(y, rng, patient_id=rng.integers(len(y) // 20, size=len(y))),
+    "five stacked models": partial(_stacked, "model", list("abcde")),
+    "five repeats": partial(_stacked, "repeat", range(5)),
+    "ten labels": lambda y, rng: _labels(len(y), rng),
+    "lists of 1,000 labels": lambda y, rng: _lists(len(y), rng),
+    "20 columns to search": _features,
+    "30 models": lambda y, rng: {"y_true": y} | {f"prob_m{at}x": _scores(y, rng, 1.4 + at / 100) for at in range(30)},
+    "amounts and splits": lambda y, rng: _plain_with(
+        y, rng, amount=rng.lognormal(4, 1, len(y)).round(2), split=rng.choice(["val", "test"], len(y))
+    ),
+    "five grades": lambda y, _: {"y_true": np.arange(len(y)) % 5, "y_pred": (np.arange(len(y)) % 5 + y).clip(0, 4)},
+}
+
+
 def _shaped(shape, rows):
     data, rng = binary(rows, prevalence=0.5 if shape == "balanced" else 0.05), np.random.default_rng(1)
     if shape == "text labels":
@@ -50,6 +101,8 @@ def _shaped(shape, rows):
         other = honest_scores(data["y_true"], 0.05, 1.6, rng)
         data = {"y_true": data["y_true"], "prob_old": data["y_score"], "prob_new": other}
         data["shop"] = np.array([f"shop {at}" for at in range(20)])[rng.integers(20, size=rows)]
+    elif shape in FEATURES:
+        data = FEATURES[shape](data["y_true"], rng)
     return pa.table(data)
 
 

@@ -110,6 +110,14 @@ def test_a_result_at_another_level_and_one_from_the_first_release():
     )
 
 
+def test_a_folder_that_is_named_like_a_model_is_the_baseline_only_as_a_path():
+    Path("live").mkdir()
+    save("live/part.csv", BETTER)
+    source = table(live=LIVE, new=WORSE)
+    assert result(source, baseline="live")["change"]["metrics"]["roc_auc"]["value"] == approx(GAP)
+    assert result(source, baseline="live/", focus="new")["change"]["metrics"]["roc_auc"]["value"] < GAP
+
+
 def test_what_is_refused():
     source = table(live=LIVE, new=WORSE)
     assert_refused(["'lvie'", "'live', 'new'"], source, baseline="lvie")

@@ -41,7 +41,9 @@ def test_paired_intervals_are_a_minus_b():
     found = differences(truth=y, score={"a": a, "b": b})
     gaps = [one - other for one, other in zip(placements(y, a), placements(y, b), strict=True)]
     assert limits(found["roc_auc"]) == approx(stats.norm.interval(0.95, gaps[0].mean(), delong_variance(*gaps) ** 0.5))
-    assert limits(found["brier"]) == approx(stats.ttest_rel((a - y) ** 2, (b - y) ** 2).confidence_interval())
+    assert limits(found["brier"]) == approx(
+        tuple(stats.ttest_rel((a - y) ** 2, (b - y) ** 2).confidence_interval()), abs=1e-8
+    )
     for name, side in (("recall", 1), ("specificity", 0)):
         right_a, right_b = (((score >= 0.5) == y)[y == side] for score in (a, b))
         assert found[name]["value"] == approx(right_a.mean() - right_b.mean())

@@ -29,6 +29,11 @@ class Sizes(NamedTuple):
     mass: Floats
     square: Floats
 
+    @property
+    def are_even(self) -> bool:
+        """Whether every row is one case of the same weight, as with plain repeats."""
+        return not np.ptp(self.mass) and bool(np.allclose(self.square, self.mass[0] ** 2, rtol=1e-12, atol=0))
+
     def take(self, rows: Index) -> "Sizes":
         return Sizes(self.cases[rows], self.mass[rows], self.square[rows])
 
@@ -98,7 +103,9 @@ class Sample:
         if self.cluster_codes is None:
             return None
         codes = renumber(self.cluster_codes)
-        return Clusters(codes, self.sizes.mass, self.sizes.square) if self.sizes else Clusters(codes)
+        if self.sizes is None or self.sizes.are_even:  # a design effect does not depend on their scale
+            return Clusters(codes)
+        return Clusters(codes, self.sizes.mass, self.sizes.square)
 
     def take(self, rows: Index) -> "Sample":
         """A part of the sample is not broken down again, so it has no segments or folds."""

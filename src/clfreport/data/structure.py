@@ -38,7 +38,7 @@ class Clusters:
         return values if self.mass is None else values * self.mass
 
     def _sum_of_squares(self, values: Floats) -> float:
-        return dot(values if self.square is None else values * self.square, values)
+        return dot(values, values) if self.square is None else float(np.einsum("i,i,i", values, values, self.square))
 
     def design_effect(self, influence: Floats, size: Floats, level: float) -> float:
         """How many of these rows are worth one independent row, for a statistic: see docs/methods.md.
@@ -51,12 +51,14 @@ class Clusters:
         if not sizes.any():
             return 1
         shares = sizes / sizes.sum()
-        influence = influence - size * (self._weighted(influence).sum() / sizes.sum())
+        totals = add_by(self.codes, self._weighted(influence))
+        centre = totals.sum() / sizes.sum()
+        influence, totals = influence - size * centre, totals - sizes * centre
         spread, concentration = self._sum_of_squares(influence), dot(shares, shares)
         if_identical = max(1, dot(sizes, sizes) / self._sum_of_squares(size))
         if not spread:
             return if_identical
-        totals = add_by(self.codes, self._weighted(influence)) / np.maximum(1 - shares, 0.05)
+        totals /= np.maximum(1 - shares, 0.05)
         tail = (1 + level) / 2
         allowance = (stdtrit(max(1 / concentration - 1, 2), tail) / ndtri(tail)) ** 2
         least = if_identical if np.count_nonzero(sizes) < 3 else 1  # one or two clusters cannot show their spread

@@ -50,7 +50,7 @@ def baseline_source(baseline: object, inputs: list[Input], options: Options) -> 
     """None if it is not given, or is a model's name."""
     if isinstance(baseline, str) and not urls.is_url(baseline):
         path = urls.to_path(baseline)
-        looks_like_path = path.suffix or os.sep in baseline or os.path.isdir(path)  # noqa: PTH112 - it never raises
+        looks_like_path = path.suffix or "/" in baseline or os.sep in baseline  # a folder may be named like a model
         baseline = baseline if looks_like_path and os.path.lexists(path) else None
     if baseline is None:
         return None

@@ -1,7 +1,6 @@
 """Run an edited template through papermill."""
 
 import logging
-import os
 import sys
 import tempfile
 from pathlib import Path
@@ -16,6 +15,7 @@ from nbclient.exceptions import DeadKernelError
 from papermill.exceptions import PapermillExecutionError
 
 from clfreport.data.errors import InputError, RequirementError, RunError
+from clfreport.jupyter.engine import private_transport
 from clfreport.outputs.html import METADATA_KEY
 
 
@@ -49,12 +49,7 @@ def run_notebook(path: Path, parameters: dict[str, object]) -> tuple[list[dict[s
     logging.getLogger("papermill").setLevel(logging.CRITICAL)  # we say it ourselves, once
     with tempfile.TemporaryDirectory(prefix="clfreport-") as folder:
         executed = Path(folder, "run.ipynb")
-        # IPC opens no port. Windows lacks it, and a socket's path has a short limit.
-        ipc = os.name == "posix" and len(os.fsencode(folder)) < 90
-        manager = OwnKernel(
-            connection_file=str(Path(folder, "kernel.json")),
-            **({"transport": "ipc", "ip": str(Path(folder, "k"))} if ipc else {}),
-        )
+        manager = OwnKernel(connection_file=str(Path(folder, "kernel.json")), **private_transport(folder))
         try:
             papermill.execute_notebook(
                 notebook,

@@ -5,9 +5,11 @@ import hashlib
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Generic, Self, TypeVar, cast
 
+from clfreport.data import parallel
 from clfreport.data.caching import cached_property
 from clfreport.data.errors import InputError
 from clfreport.data.options import Options
@@ -111,7 +113,10 @@ class Analysis(Generic[Result]):
         def is_fair(model: ModelResult, metric: str) -> bool:
             return model.has(metric) and model.behind(metric).sample.n >= NEARLY_ALL * model.sample.n
 
-        return next(name for name in self.task.deciding if all(is_fair(model, name) for model in self.models))
+        def suits_all(metric: str) -> bool:
+            return all(parallel.each(partial(is_fair, metric=metric), self.models, self.predictions.n))
+
+        return next(filter(suits_all, self.task.deciding))
 
     @cached_property
     def ranked(self) -> list[Result]:

@@ -52,7 +52,7 @@ class EarlierModel(Earlier):
     def difference(self, model: ModelResult, metric: str, of: str | None = None) -> Difference:
         if of is not None or model[metric].low is None or self.model[metric].low is None:
             return super().difference(model, metric, of)
-        return self._pair(model).metrics.get(metric) or self._pair(model).difference(metric)
+        return self._pair(model).difference(metric, {})
 
     def is_paired(self, model: ModelResult) -> bool:
         return model.sample is self.model.sample

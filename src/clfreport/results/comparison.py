@@ -1,18 +1,20 @@
 """Every pair of models, compared."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import combinations
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from clfreport.data import parallel
 from clfreport.data.arrays import Floats
 from clfreport.data.caching import cached_property
 from clfreport.results.model import ModelResult
-from clfreport.stats import compare, grades
-from clfreport.stats.compare import Difference, Joint
+from clfreport.stats import compare, grades, ranking
+from clfreport.stats.compare import Deviations, Difference, Disagreement, Joint
 from clfreport.stats.decisions import Formula
 from clfreport.stats.estimate import Confidence, Estimate, Undefined
 from clfreport.stats.intervals import holm
@@ -33,14 +35,20 @@ class Comparison:
 
     def __init__(self, a: ModelResult, b: ModelResult) -> None:
         self.a, self.b, self.paired = a, b, a.sample is b.sample
-        self.metrics = {metric: self.difference(metric) for metric in a.task.tests}
-        self.disagreement = self.joint.disagreement if self.paired else None
+        self.metrics: dict[str, Difference] = {}
+
+    def test(self, metrics: Iterable[str], shared: "Shared") -> None:
+        self.metrics |= {metric: self.difference(metric, shared) for metric in metrics}
         for large in ("joint", "_both_scored"):  # there may be hundreds of pairs
             vars(self).pop(large, None)
 
     @cached_property
+    def disagreement(self) -> Disagreement | None:
+        return self.joint.disagreement if self.paired else None
+
+    @cached_property
     def joint(self) -> Joint:
-        return Joint(self.a.sample, self.a.predicted, self.b.predicted, len(self.a.classes))
+        return Joint(self.a.sample, self.a.predicted, self.b.predicted, self.a.confusion)
 
     @cached_property
     def _both_scored(self) -> tuple[ModelResult, ModelResult]:
@@ -52,13 +60,13 @@ class Comparison:
             raise Undefined("no case has a score from both")
         return self.a.part(rows), self.b.part(rows)
 
-    def difference(self, metric: str) -> Difference:
+    def difference(self, metric: str, shared: "Shared") -> Difference:
         try:
-            return self._difference(metric)
+            return self._difference(metric, shared)
         except Undefined as undefined:
             return Difference(Estimate(None, reason=str(undefined)))
 
-    def _difference(self, metric: str) -> Difference:
+    def _difference(self, metric: str, shared: "Shared") -> Difference:
         first, second = self.a.judged(metric), self.b.judged(metric)
         _ = first.parts, second.parts
         test = self.a.task.tests.get(metric) or (self.a.metrics[metric].topic in BY_DELTA and delta_test(metric))
@@ -67,7 +75,7 @@ class Comparison:
         a, b = self._both_scored if self.a.metrics[metric].needs_scores else (self.a, self.b)
         gap, statistic = a[metric].parts[0] - b[metric].parts[0], a.metrics[metric].statistic
         confidence = a.evidence.allowing_for(lambda: statistic.influence(a.evidence) - statistic.influence(b.evidence))
-        return test(Paired(a, b, lambda: self.joint, gap, confidence))
+        return test(Paired(a, b, lambda: self.joint, gap, confidence, shared if a is self.a else {}))
 
     def is_clear(self, metric: str) -> bool:
         p = self.metrics[metric].p_adjusted
@@ -93,27 +101,41 @@ class Paired(NamedTuple):
     joint: Callable[[], Joint]
     gap: float
     confidence: Confidence
+    shared: "Shared"
 
-    def by_row(self, values: Callable[[Any], Floats]) -> tuple[Floats, Floats]:
-        return values(self.a.evidence), values(self.b.evidence)
+    def variance(self, deviations: Callable[[ModelResult], Deviations]) -> float:
+        for model in (self.a, self.b):
+            if (model, deviations) not in self.shared:
+                self.shared[model, deviations] = deviations(model)
+        return self.shared[self.a, deviations].variance_less(self.shared[self.b, deviations])
 
 
+Shared = dict[tuple[ModelResult, Callable[[ModelResult], Deviations]], Deviations]  # among many pairs
 Test = Callable[[Paired], Difference]
 
 
+def _auc_deviations(model: Any) -> Deviations:
+    return Deviations.of(ranking.deviations(model.evidence.auc_influence, model.sample.truth, model.sample.sizes))
+
+
 def delong_test(pair: Paired) -> Difference:
-    a, b = pair.by_row(lambda evidence: evidence.auc_influence)
-    return compare.paired_auc(pair.gap, a, b, pair.a.sample, pair.confidence)
+    mass, square = pair.a.confusion.by_class.positives, pair.a.confusion.squares_by_class.positives
+    cases = mass[mass > 0] ** 2 / square[mass > 0]
+    return compare.paired_auc(pair.gap, pair.variance(_auc_deviations), cases, pair.confidence)
 
 
-def brier_test(pair: Paired) -> Difference:
-    a, b = pair.by_row(lambda evidence: evidence.squared_errors)
-    return compare.paired_t(a, b, pair.a.sample, pair.confidence)
+def t_test(by_row: Callable[[Any], Floats]) -> Test:
+    """For the mean of something that a model's result gives for each row."""
+
+    def deviations(model: ModelResult) -> Deviations:
+        return Deviations.of_mean(by_row(model), model.sample.sizes)
+
+    return lambda pair: compare.paired_t(pair.gap, pair.variance(deviations), pair.a.confusion.size, pair.confidence)
 
 
-def cost_test(pair: Paired) -> Difference:
-    a, b = pair.by_row(lambda evidence: evidence.row_costs(pair.a.costs))
-    return compare.paired_t(a, b, pair.a.sample, pair.confidence)
+brier_test = t_test(lambda model: model.evidence.squared_errors)
+cost_test = t_test(lambda model: model.evidence.row_costs(model.costs))
+distance_test = t_test(lambda model: grades.steps_off(model.evidence))
 
 
 def delta_test(metric: str, unseen: Callable[[Any], float] = lambda _: 0) -> Test:
@@ -122,11 +144,6 @@ def delta_test(metric: str, unseen: Callable[[Any], float] = lambda _: 0) -> Tes
         return compare.paired_delta(pair.gap, (a - b).values, pair.a.sample, pair.confidence, unseen(pair.a.evidence))
 
     return test
-
-
-def distance_test(pair: Paired) -> Difference:
-    a, b = pair.by_row(grades.steps_off)
-    return compare.paired_t(a, b, pair.a.sample, pair.confidence)
 
 
 def mcnemar_test(truth: int | None = None) -> Test:
@@ -140,7 +157,12 @@ def bootstrap_test(formula: Formula) -> Test:
 
 def compare_all(models: Sequence[ModelResult], among: int) -> list[Comparison]:
     """Pairs come as (0, 1), (0, 2), (1, 2). Each metric's p-values are Holm-adjusted across every pair `among` all."""
-    pairs = [Comparison(a, b) for a, b in combinations(models, 2)]
+    pairs, tests = [Comparison(a, b) for a, b in combinations(models, 2)], list(models[0].task.tests)
+    for some in (
+        tests[:1],
+        tests[1:],
+    ):  # in two passes, so that the first test's rows are let go before the last's are made
+        parallel.each(partial(Comparison.test, metrics=some, shared={}), pairs, len(models[0].sample.truth))
     for metric in models[0].task.tests:
         tested = {pair: p for pair in pairs if (p := pair.metrics[metric].p) is not None}
         for pair, adjusted in zip(tested, holm(list(tested.values()), math.comb(among, 2) - len(pairs)), strict=True):

@@ -3,7 +3,7 @@
 import math
 from functools import cache
 
-from clfreport.data import wording
+from clfreport.data import parallel, wording
 from clfreport.data.arrays import Labels, rows_by_code
 from clfreport.data.caching import cached_property
 from clfreport.results.model import ModelResult
@@ -26,7 +26,8 @@ class Folds:
 
     def _mean(self, metric: str) -> Estimate:
         """No narrower than the pooled interval, since folds may share cases or clusters."""
-        estimates = [fold[metric] for fold in self.each.values() if fold[metric].low is not None]
+        found = parallel.each(lambda fold: fold[metric], self.each.values(), len(self.whole.sample.truth))
+        estimates = [estimate for estimate in found if estimate.low is not None]
         if len(estimates) < LEAST_DEFINED * len(self.each) or not self.whole.has(metric):
             return Estimate(None, reason=self.whole[metric].reason or "too many folds lack it")
         mean = combine([(1 / len(estimates), estimate) for estimate in estimates])

@@ -8,11 +8,11 @@ from typing import Self
 
 import numpy as np
 
-from clfreport.data.arrays import Floats, add_by
+from clfreport.data.arrays import Floats, Ints, add_by
 from clfreport.data.caching import cached_property
 from clfreport.data.options import ScoreKind
 from clfreport.data.predictions import Sizes
-from clfreport.stats import losses, ranking
+from clfreport.stats import losses
 from clfreport.stats.calibration import Calibration
 from clfreport.stats.decisions import PREVALENCE, Decisions, drawn, net_benefit_of
 from clfreport.stats.estimate import Confidence, Estimate, Statistic, Undefined
@@ -50,10 +50,14 @@ class Binary(Ranked):
         """The two-class task whose probabilities are checked."""
         return self
 
+    @property
+    def row_steps(self) -> Ints:
+        """Kept if there are clusters, since several statistics then need it."""
+        return self._kept_row_steps if self.clusters else super().row_steps
+
     @cached_property
-    def auc_influence(self) -> Floats:
-        """Kept, since each pair of models needs it."""
-        return ranking.influence(self.rows())
+    def _kept_row_steps(self) -> Ints:
+        return super().row_steps
 
     @property
     def squared_errors(self) -> Floats:

@@ -2,18 +2,18 @@
 
 import math
 from dataclasses import dataclass
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from clfreport.data.arrays import Bools, Floats, Ints, add_by, dot
-from clfreport.data.predictions import Sample
-from clfreport.stats import losses, ranking
+from clfreport.data.predictions import Sample, Sizes
+from clfreport.stats import ranking
 from clfreport.stats.decisions import Formula
 from clfreport.stats.estimate import Confidence, Estimate
 from clfreport.stats.intervals import combine, from_draws, resample_cells, two_sided_p, wald
-from clfreport.stats.tally import Counts, count_cells, counts_by_class
+from clfreport.stats.tally import Confusion, Counts, count_cells, counts_by_class
 
 FEW_IN_CLASS = 30
 
@@ -32,12 +32,37 @@ def unpaired(a: Estimate, b: Estimate, confidence: Confidence) -> Difference:
     return Difference(estimate, two_sided_p(value, (value - low if value > 0 else high - value) / confidence.z))
 
 
-def paired_auc(value: float, a: Floats, b: Floats, sample: Sample, confidence: Confidence) -> Difference:
-    """DeLong's test, from each row's influence on each model's AUC."""
-    variance = ranking.variance_from(a - b, sample.truth, sample.sizes)
-    sizes = sample.sizes
-    mass, square = (add_by(sample.truth, sizes and getattr(sizes, part)) for part in ("mass", "square"))
-    cases = confidence.worth(1) * mass**2 / square
+class Deviations(NamedTuple):
+    """Each row's part in a statistic's error, scaled so that the squares add up to its variance.
+
+    They are made once a model, so that each of hundreds of pairs needs only one product.
+    """
+
+    values: NDArray[np.float32]
+    variance: float
+
+    @classmethod
+    def of(cls, scaled: Floats) -> "Deviations":
+        values = scaled.astype(np.float32)
+        return cls(values, _product(values, values))
+
+    @classmethod
+    def of_mean(cls, values: Floats, sizes: Sizes | None) -> "Deviations":
+        total = len(values) if sizes is None else sizes.mass.sum()
+        return cls.of(ranking.deviations(values / total, np.zeros(len(values), np.int8), sizes))
+
+    def variance_less(self, other: "Deviations") -> float:
+        variance = self.variance + other.variance - 2 * _product(self.values, other.values)
+        return variance if variance > 1e-12 * self.variance else 0
+
+
+def _product(a: NDArray[np.float32], b: NDArray[np.float32]) -> float:
+    return float(np.einsum("i,i", a, b, dtype=float))
+
+
+def paired_auc(value: float, variance: float, cases: Floats, confidence: Confidence) -> Difference:
+    """DeLong's test. `cases` are the effective sizes of the classes."""
+    cases = confidence.worth(1) * cases
     if cases.min() < FEW_IN_CLASS:  # DeLong's variance is too often too small there
         variance += float((1 / cases**2).sum()) / 16 / confidence.design_effect
     if value and not variance:
@@ -45,14 +70,13 @@ def paired_auc(value: float, a: Floats, b: Floats, sample: Sample, confidence: C
     return Difference(wald(value, variance, confidence), two_sided_p(value, confidence.error(variance)))
 
 
-def paired_t(a: Floats, b: Floats, sample: Sample, confidence: Confidence) -> Difference:
+def paired_t(value: float, variance: float, size: float, confidence: Confidence) -> Difference:
     from scipy.special import stdtr, stdtrit
 
-    moments = losses.Moments.of_rows(a - b, sample.sizes)
-    freedom, error = max(1, moments.size - 1), confidence.error(moments.variance)
+    freedom, error = max(1, size - 1), confidence.error(variance)
     half = stdtrit(freedom, (1 + confidence.level) / 2) * error
-    p = 2 * stdtr(freedom, -abs(moments.mean) / error) if error else float(moments.mean == 0 or moments.size < 6)
-    return Difference(Estimate.within(moments.mean, moments.mean - half, moments.mean + half), float(p))
+    p = 2 * stdtr(freedom, -abs(value) / error) if error else float(abs(value) < 1e-12 or size < 6)
+    return Difference(Estimate.within(value, value - half, value + half), float(p))
 
 
 def paired_delta(value: float, influence: Floats, sample: Sample, confidence: Confidence, unseen: float) -> Difference:
@@ -76,12 +100,22 @@ class Disagreement(NamedTuple):
 class Joint:
     """The counts of each combination of truth and two models' predictions."""
 
-    def __init__(self, sample: Sample, a: Ints, b: Ints, classes: int) -> None:
-        width = classes + 1  # with no answer
-        cells = (sample.truth.astype(np.int64) * width + a) * width + b
-        cells, self._mass, self._square = count_cells(cells, width**3, sample.sizes)
-        self._truth, self._a, self._b = np.unravel_index(cells, (width,) * 3)
-        self._classes, self._replicates = classes, cache(self._resample)
+    def __init__(self, sample: Sample, a: Ints, b: Ints, of_a: Confusion) -> None:
+        """Only the rows where they differ are counted. The others are what is then left of the first's matrix."""
+        classes, width, rows = of_a.classes, of_a.classes + 1, np.flatnonzero(a != b)
+        places = (sample.truth[rows].astype(np.int64) * width + a[rows]) * width + b[rows]
+        apart, *own = count_cells(places, width**3, sample.sizes and sample.sizes.take(rows))
+        whole = of_a.actual * width + of_a.predicted
+        home = whole.searchsorted(apart // width)
+        rest = [
+            total - add_by(home, part, len(whole)) for total, part in zip((of_a.mass, of_a.square), own, strict=True)
+        ]
+        is_left = (rest[0] > 1e-9 * of_a.mass) & (rest[1] > 0)
+        cells = np.concatenate([apart, (whole * width + of_a.predicted)[is_left]])
+        order = cells.argsort()
+        self._mass, self._square = (np.append(part, left[is_left])[order] for part, left in zip(own, rest, strict=True))
+        self._truth, self._a, self._b = np.unravel_index(cells[order], (width,) * 3)
+        self._classes, self._replicates = classes, dict[Confidence, list[Counts]]()
 
     def _only_right(self, values: Floats, among: Bools | bool = True) -> tuple[float, float]:
         a, b = (self._a == self._truth) & among, (self._b == self._truth) & among
@@ -108,11 +142,14 @@ class Joint:
         return Difference(Estimate.within(value, max(-1, low), min(1, high)), float(p))
 
     def _resample(self, confidence: Confidence) -> list[Counts]:
-        cells = resample_cells(self._mass, self._square, confidence)
-        return [counts_by_class(cells, self._truth, side, self._classes) for side in (self._a, self._b)]
+        if confidence not in self._replicates:
+            cells = resample_cells(self._mass, self._square, confidence)
+            sides = (self._a, self._b)
+            self._replicates[confidence] = [counts_by_class(cells, self._truth, side, self._classes) for side in sides]
+        return self._replicates[confidence]
 
     def bootstrap(self, value: float, formula: Formula, confidence: Confidence) -> Difference:
-        a, b = self._replicates(confidence)
+        a, b = self._resample(confidence)
         draws = formula(a) - formula(b)
         if np.isnan(draws).all():
             return Difference(Estimate(value), 1.0)

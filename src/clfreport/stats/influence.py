@@ -74,4 +74,4 @@ def within_classes(values: Floats, truth: Ints, sizes: Sizes | None) -> Influenc
     """For a statistic that gives each true class the same say, whatever its size."""
     totals = np.maximum(add_by(truth, sizes.mass if sizes else None), 1e-100)
     means = add_by(truth, values * sizes.mass if sizes else values) / totals
-    return Influence(values - means[truth], (1 / totals**2)[truth])
+    return Influence(values - means.take(truth), (1 / totals**2).take(truth))

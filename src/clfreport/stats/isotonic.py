@@ -17,10 +17,12 @@ class Pools(NamedTuple):
 def isotonic(values: Floats, weights: Floats) -> Pools:
     """Whole falling runs are pooled at once while that gains much. Then the rest are pooled one by one."""
     starts, sums, before = np.arange(len(values)), values * weights, math.inf
-    while len(sums) < 0.95 * before:
+    while len(sums) < 0.998 * before:
         means, before = sums / weights, len(sums)
         rises = np.flatnonzero(np.append(True, means[1:] > means[:-1]))
         starts, sums, weights = starts[rises], np.add.reduceat(sums, rises), np.add.reduceat(weights, rises)
+    if len(sums) == before:
+        return Pools(starts, weights, means)
     pools: list[tuple[int, float, float]] = []
     for start, total, weight in zip(starts.tolist(), sums.tolist(), weights.tolist(), strict=True):
         while pools and pools[-1][1] * weight >= total * pools[-1][2]:

@@ -268,7 +268,8 @@ def mean_auc(influences: Callable[[Multiclass], Floats]) -> Statistic[Multiclass
         return np.clip(1 - wrong_pairs / 2, 0, 1)  # each pair is counted at both of its rows
 
     def interval(evidence: Multiclass, auc: float, confidence: Confidence) -> Estimate:
-        variance = ranking.variance_from(influences(evidence), evidence.truth, evidence.sizes)
+        deviations = ranking.deviations(influences(evidence), evidence.truth, evidence.sizes)
+        variance = dot(deviations, deviations)
         sizes = ratio(evidence.counts.positives**2, evidence.squares.positives)
         estimate = on_logit_scale(auc, variance, confidence)
         if confidence.worth(np.nanmin(sizes)) >= ranking.SMALL_CLASS and variance:

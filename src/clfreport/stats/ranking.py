@@ -1,6 +1,5 @@
 """How well scores rank positives above negatives."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -17,7 +16,7 @@ from clfreport.stats.estimate import Confidence, Estimate, Statistic, Undefined
 from clfreport.stats.influence import Cells, Influence, within_classes
 from clfreport.stats.intervals import Fit, on_logit_scale, ratio, wilson
 from clfreport.stats.steps import Scored, Steps
-from clfreport.stats.tally import Counts, cells_of, effective_size
+from clfreport.stats.tally import Counts, cells_of
 
 SMALL_CLASS = 100
 FEW_MISORDERED = 3  # cases' worth; below it, DeLong's variance rests on too few
@@ -38,8 +37,24 @@ class Ranked(Decisions):
         return delong(self.steps)
 
     @property
+    def row_steps(self) -> Ints:
+        """For each row, the first step that flags it, or one past the last. Sorting is quicker than searching."""
+        scores, thresholds = self.rows().scores, self.steps.threshold
+        order, steps = scores.argsort(), np.empty(len(scores), np.int32)
+        sizes = np.diff(scores[order].searchsorted(thresholds[::-1]), prepend=0, append=len(scores))
+        steps[order] = np.arange(len(thresholds), -1, -1, dtype=np.int32).repeat(sizes)
+        return steps
+
+    @property
     def auc_influence(self) -> Floats:
-        return influence(self.rows())
+        """How much one unit of each row's weight takes from the AUC: the other class that it is out of order with."""
+        rows, steps, at = self.rows(), self.steps, self.row_steps
+        wrong, positives = np.append(0, steps.tp).take(at), np.flatnonzero(rows.is_positive)
+        if steps.tied.any():
+            ties = np.flatnonzero(rows.scores == np.append(steps.threshold, np.nan).take(at))
+            wrong[ties] += steps.gained[at[ties]] / 2
+        wrong[positives] = (steps.fp - steps.tied / 2)[at[positives]]
+        return wrong / (steps.positives * steps.negatives)
 
     def near(self, threshold: float, counts: Counts) -> Decisions:
         """Other counts of the same cases, from about this threshold, with each class's typical weight."""
@@ -138,7 +153,7 @@ def _boyd(ranked: Ranked, value: float, confidence: Confidence) -> Estimate:
     """It counts only the positives, so it is too narrow where a few heavy negatives decide the precision."""
     size, sizes = ranked.steps.positive_size, ranked.rows().sizes
     variance = value * (1 - value) / size
-    if sizes is not None and not np.array_equal(sizes.square, sizes.mass):
+    if sizes is not None and np.ptp(sizes.square / sizes.mass) > 1e-12 * sizes.mass.max():
         variance = max(variance, dot(sizes.square, _influence_on_average_precision(ranked).values ** 2))
         variance += _unseen_negative(ranked.steps) ** 2
     return wilson(1, size, confidence) if value == 1 else on_logit_scale(value, variance, confidence)
@@ -153,14 +168,14 @@ def _influence_on_average_precision(ranked: Ranked) -> Influence:
     rows, steps = ranked.rows(), ranked.steps
     flagged, truth = steps.tp + steps.fp, rows.is_positive
     precision = np.append(steps.tp / flagged, 0)
-    step = len(flagged) - steps.threshold[::-1].searchsorted(rows.scores, "right")  # the first that flags the row
 
     def from_there_on(terms: Floats) -> Floats:
-        return np.append(np.cumsum((terms * steps.gained / flagged)[::-1])[::-1], 0)[step]
+        return np.append(np.cumsum((terms * steps.gained / flagged)[::-1])[::-1], 0)
 
-    own = precision[step] - _average_precision(ranked) + from_there_on(np.ones(len(flagged)))
-    values = (truth * own - from_there_on(precision[:-1])) / steps.positives
-    return Influence(values, within_classes(values, truth.view(np.int8), rows.sizes).sizes)
+    own = precision - _average_precision(ranked) + from_there_on(np.ones(len(flagged)))
+    by_step = (np.outer([0, 1], own) - from_there_on(precision[:-1])) / steps.positives
+    sizes = 1 / np.maximum([steps.negatives, steps.positives], 1e-100) ** 2
+    return Influence(by_step[truth.view(np.int8), ranked.row_steps], sizes.take(truth))
 
 
 AUC_METHOD = "DeLong on the logit scale; with under 100 in a class, the outer limits of that and Newcombe’s"
@@ -221,21 +236,10 @@ def row_mass(rows: int, sizes: Sizes | None) -> Floats:
     return np.ones(rows) if sizes is None else sizes.mass
 
 
-def influence(rows: Scored) -> Floats:
-    """How much one unit of each row's weight takes from the AUC."""
-    overlap, mass = Overlap.of(rows.scores, rows.is_positive), row_mass(len(rows.scores), rows.sizes)
-    result = np.zeros(len(mass))
-    result[overlap.positives] = overlap.above_positives(mass)
-    result[overlap.negatives] = overlap.below_negatives(mass)
-    return result / math.prod(add_by(rows.is_positive.view(np.int8), mass))
-
-
-def variance_from(influences: Floats, truth: Ints, sizes: Sizes | None) -> float:
-    """DeLong's variance: the spread of the rows' influences within each true class."""
-    mass = row_mass(len(truth), sizes)
-    square = mass if sizes is None else sizes.square
-    totals, squares = add_by(truth, mass), add_by(truth, square)
-    means = np.nan_to_num(ratio(add_by(truth, mass * influences), totals))
-    spreads = add_by(truth, square * (influences - means[truth]) ** 2)
-    size = np.array([effective_size(*pair) for pair in zip(totals, squares, strict=True)])
-    return float(spreads @ (size / np.maximum(1, size - 1)))
+def deviations(influences: Floats, truth: Ints, sizes: Sizes | None) -> Floats:
+    """The rows' influences about their true class's mean, scaled so that the squares add up to DeLong's variance."""
+    totals = add_by(truth, sizes.mass if sizes else None)
+    size = np.nan_to_num(ratio(totals**2, add_by(truth, sizes.square))) if sizes else totals
+    means = np.nan_to_num(ratio(add_by(truth, influences * sizes.mass if sizes else influences), totals))
+    scaled = (influences - means.take(truth)) * np.sqrt(size / np.maximum(1, size - 1)).take(truth)
+    return scaled * np.sqrt(sizes.square) if sizes else scaled

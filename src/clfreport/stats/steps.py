@@ -41,9 +41,13 @@ class Side:
         if sizes is None:
             scores.sort()
             return cls(scores, None, len(scores), len(scores))
-        order = scores.argsort()
-        mass = sizes.mass[rows][order]
-        return cls(scores[order], mass, float(mass.sum()), float(sizes.square[rows].sum()))
+        mass = _select(sizes.mass, rows)
+        if len(mass) and np.ptp(mass):
+            order = scores.argsort()
+            scores, mass = scores[order], mass[order]
+        else:
+            scores.sort()
+        return cls(scores, mass, float(mass.sum()), float(_select(sizes.square, rows).sum()))
 
     @property
     def size(self) -> float:

@@ -145,7 +145,7 @@ def _deal_rows(ranked: Ranked, kept: Ints, repeats: int, rng: np.random.Generato
     """The same, row by row, with all of a cluster's rows in one fold."""
     rows, width = ranked.rows(), len(kept) + 2
     units = ranked.clusters.codes if ranked.clusters else np.arange(len(rows.scores))
-    step = len(kept) + 1 - ranked.steps.threshold[kept][::-1].searchsorted(rows.scores, "right")
+    step = (1 + kept.searchsorted(np.arange(len(ranked.steps.tp) + 1))).take(ranked.row_steps)
     splits = []
     for _ in range(repeats):
         fold = (rng.permutation(int(units.max()) + 1) % FOLDS)[units]

@@ -1,5 +1,6 @@
 """Arrow columns to labels and ids."""
 
+import hashlib
 from contextlib import suppress
 
 import numpy as np
@@ -9,6 +10,8 @@ import pyarrow.compute as pc
 from clfreport.data.arrays import Bools, Labels, code_type
 from clfreport.data.errors import InputError, quote
 from clfreport.data.numerals import MISSING, MISSING_OR_CLASS
+
+LONG_TEXT = 200  # characters
 
 
 def is_text(column: pa.ChunkedArray) -> bool:
@@ -84,3 +87,19 @@ def is_missing(column: pa.ChunkedArray) -> Bools:
         return is_blank(column)
     text = pc.utf8_lower(pc.utf8_trim_whitespace(column.fill_null("")))
     return np.asarray(pc.is_in(text, pa.array(MISSING + MISSING_OR_CLASS, text.type)))
+
+
+def is_wordy(column: pa.ChunkedArray) -> bool:
+    return is_text(column) and column.nbytes > LONG_TEXT * max(1, len(column))
+
+
+def abridged(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Long texts as their start and a digest, which still tells them apart."""
+    if not is_text(column) or not (pc.max(pc.binary_length(column)).as_py() or 0) > LONG_TEXT:
+        return column
+    labels = to_labels(column, "")
+    names = [
+        text[: LONG_TEXT // 2] + hashlib.sha256(text.encode()).hexdigest()[:16] if len(text) > LONG_TEXT else text
+        for text in labels.names
+    ]
+    return pa.chunked_array([pa.array(names, pa.string()).take(labels.codes)])

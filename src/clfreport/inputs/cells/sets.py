@@ -14,9 +14,9 @@ import pyarrow.compute as pc
 from clfreport.data import sets
 from clfreport.data.arrays import Bools, Ints, Labels
 from clfreport.data.errors import InputError, listed, quote
-from clfreport.data.numerals import MISSING, MISSING_OR_CLASS
+from clfreport.data.numerals import MISSING, MISSING_OR_CLASS, any_match
 from clfreport.data.sets import LabelSets
-from clfreport.inputs.cells.columns import to_labels
+from clfreport.inputs.cells.columns import is_text, plain, to_labels
 from clfreport.inputs.cells.spelling import clear_pair, fold, folded, is_number, tidy
 
 JOINERS = "|;,"
@@ -77,6 +77,9 @@ def _as_lists(column: pa.ChunkedArray, name: str, separator: str) -> tuple[pa.Ch
     """And each row's place among them, since equal texts are parsed once."""
     if pa.types.is_nested(column.type):
         return column, slice(None)
+    column = plain(column)
+    if separator and is_text(column) and not any_match(column, r"^\s*(\w*set)?[\[({]"):
+        return pc.split_pattern(column, separator), slice(None)
     cells = to_labels(column, name)
     return pa.chunked_array([[items_of(cell, separator) for cell in cells.names]], pa.list_(pa.string())), cells.codes
 

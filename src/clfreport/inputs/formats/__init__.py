@@ -55,9 +55,9 @@ def _open_file(origin: Origin, options: Options) -> Table:
     with pa.OSFile(str(path)) as file:
         magic = file.read(6)
     if magic.startswith((b"PAR1", b"ARROW1")):
-        from clfreport.inputs.formats.columnar import ColumnarTable
+        from clfreport.inputs.formats.columnar import FeatherTable, ParquetTable
 
-        return ColumnarTable(origin, "parquet" if magic.startswith(b"PAR1") else "ipc")
+        return ParquetTable(origin) if magic.startswith(b"PAR1") else FeatherTable(origin)
     if magic.startswith(b"\xff\xff\xff\xff"):
         with pa.OSFile(str(path)) as file:
             return ArrowTable(origin, pa.ipc.open_stream(file).read_all())

@@ -11,9 +11,9 @@ import pyarrow as pa
 
 from clfreport.data.arrays import Floats
 from clfreport.data.errors import InputError, quote
-from clfreport.inputs.cells.columns import is_missing, plain
+from clfreport.inputs.cells.columns import abridged, is_missing, plain
 from clfreport.inputs.cells.numbers import to_numbers, to_vectors
-from clfreport.inputs.formats.table import concatenated
+from clfreport.inputs.formats.table import Kind, Wanted, concatenated
 
 COUNT, WEIGHT, TOP, VALID = "count", "weight", "top", "valid"
 SIZES = ("cases", "mass", "square")
@@ -39,6 +39,7 @@ class Request:
     difference: bool = False  # two raw scores, of which only the difference matters
     cuts: tuple[float, ...] = ()  # thresholds that no bin may straddle
     blanks: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # count by whether any of some columns is blank
+    kinds: Wanted = field(default_factory=dict)  # of the columns that are not mere text
 
     @property
     def scores(self) -> list[str]:
@@ -123,6 +124,7 @@ def _prepare(batch: pa.Table, request: Request) -> pa.Table:
         return vectors[name][position]
 
     columns = {alias: plain(batch[name]) for alias, name in request.keys.items()}
+    columns |= {a: abridged(columns[a]) for a, n in request.keys.items() if request.kinds.get(n, Kind.KEY) is Kind.KEY}
     columns |= {alias: pa.array(numbers(*source), from_pandas=True) for alias, source in request.numbers.items()}
     for alias, names in request.blanks.items():
         columns[alias] = pa.array(np.any([is_missing(batch[name]) for name in names], axis=0))

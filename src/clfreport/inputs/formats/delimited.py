@@ -25,7 +25,7 @@ from clfreport.inputs.formats.header import SEARCHED_ROWS
 from clfreport.inputs.formats.table import HEAD_ROWS, Kind, Table, Wanted, check_columns
 from clfreport.inputs.formats.text import TextFile
 
-TYPES = {Kind.LABEL: pa.dictionary(pa.int32(), pa.string()), Kind.NUMBER: pa.float64(), Kind.TEXT: pa.string()}
+TYPES = {Kind.LABEL: pa.dictionary(pa.int32(), pa.string()), Kind.NUMBER: pa.float64()}
 
 
 class DelimitedTable(Table):
@@ -91,7 +91,7 @@ class DelimitedTable(Table):
         for name, kind in wanted.items():
             if kind is Kind.LABEL:
                 self._file.check_legible(table[name], encoding)
-            if self._thousands.get(name) is False and kind is not Kind.TEXT:
+            if self._thousands.get(name) is False and kind in TYPES:
                 raise InputError(
                     f"Column {quote(name)} holds {quote(self.head[name][0])}, where the point could mark decimals or "
                     "thousands. Save the numbers with no thousands mark, or as whole numbers."
@@ -183,7 +183,10 @@ class DelimitedTable(Table):
         is_plain = self._separator != "\t" and not self._has_line_breaks and not self._quoting
         if not is_plain or wanted.get(self._header[-1]) is not Kind.NUMBER:  # a last number shows that no quote is open
             self._settle_quotes()
-        types = {name: TYPES[Kind.TEXT if name in self._thousands else kind] for name, kind in wanted.items()}
+        types = {
+            name: TYPES.get(Kind.TEXT if name in self._thousands else kind, pa.string())
+            for name, kind in wanted.items()
+        }
         settings = self._settings(types, self._file.encoding, self._skipped, newlines_in_values=self._has_line_breaks)
         if not self._spaced and "quote_char" not in self._quoting:
             with suppress(pa.ArrowInvalid, UnicodeError), self._file.open() as stream:

@@ -17,7 +17,7 @@ from clfreport.data.limits import MAX_COLUMNS, check_limit
 from clfreport.data.numerals import MISSING, any_match, parse_numbers
 from clfreport.data.predictions import Origin
 from clfreport.data.schema import ScoreColumns
-from clfreport.inputs.cells.columns import is_text, order_of, plain, to_labels
+from clfreport.inputs.cells.columns import abridged, is_text, is_wordy, order_of, plain, to_labels
 from clfreport.inputs.cells.names import squash
 from clfreport.inputs.cells.numbers import to_numbers, to_vectors
 from clfreport.inputs.cells.spelling import fold, folded
@@ -42,6 +42,7 @@ class Kind(Enum):
     LABEL = auto()
     NUMBER = auto()
     TEXT = auto()
+    KEY = auto()  # text that only has to tell rows apart, so a long one is abridged
 
 
 Wanted = dict[str, Kind]
@@ -85,7 +86,8 @@ class Table(ABC):
 
         label = f"Reading {self.origin.name}"
         with tqdm(desc=label, total=self.rows, unit=" rows", unit_scale=True, delay=1, leave=False) as bar:
-            for batch in self._batches(wanted, BATCH_VALUES // max(3, len(wanted), width)):
+            row_bytes = self.head.select(list(wanted)).nbytes // max(1, len(self.head))
+            for batch in self._batches(wanted, 1 + BATCH_VALUES // max(3, len(wanted), width, row_bytes // 8)):
                 yield batch
                 bar.update(len(batch))
 
@@ -96,13 +98,17 @@ class Table(ABC):
         """One row a cell, or None if there are more cells than the request allows."""
         from clfreport.inputs.formats.counting import count_batches
 
-        wanted = dict.fromkeys(request.columns, Kind.TEXT)
+        wanted = {name: request.kinds.get(name, Kind.KEY) for name in request.columns}
         return count_batches(self.batches(wanted, len(request.sources)), request)
 
     def fetch(self, wanted: Wanted) -> None:
         """Read columns in one pass, for `take` to hand out."""
         new = {name: kind for name, kind in wanted.items() if (name, kind) not in self._columns}
-        if new:
+        long: Wanted = {name: kind for name, kind in new.items() if kind is Kind.KEY and is_wordy(self.head[name])}
+        if long:
+            pieces = [pa.table({name: abridged(batch[name]) for name in long}) for batch in self.batches(long)]
+            self._columns |= {(name, Kind.KEY): concatenated(pieces)[name] for name in long}
+        if new := {name: kind for name, kind in new.items() if name not in long}:
             table = self._read(new)
             self._columns |= {(name, kind): table[name] for name, kind in new.items()}
 

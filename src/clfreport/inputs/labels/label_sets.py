@@ -17,7 +17,7 @@ from clfreport.data.rows import ModelRows, Rows
 from clfreport.data.schema import Role, SetColumns
 from clfreport.data.sets import LabelSets, Sparse
 from clfreport.inputs.cells.spelling import fold, folded, is_whole
-from clfreport.inputs.labels.answers import is_empty, is_plainly_no_class, rows_to_drop
+from clfreport.inputs.labels.answers import is_plainly_no_class, rows_to_drop
 from clfreport.inputs.labels.models import DESCRIPTIONS, Encoded, check_threshold, unused_scores, with_scores
 from clfreport.inputs.labels.scores import Scores, with_kind
 from clfreport.inputs.labels.target import as_given, refuse_binary_options
@@ -212,7 +212,10 @@ def tag(files: list[Rows], options: Options) -> Encoded:
         sample = Sample(np.zeros(len(rows), np.int8), rows.sizes, labels=tagging.encode(rows.truth)[0])
         own = [_model(written, rows, sample, tagging, options) for written in rows.models]
         silent = np.array([model.predicted == len(tagging.labels) for model in own])
-        declines = any((flags & ~is_empty(written)).any() for flags, written in zip(silent, rows.models, strict=True))
+        declines = any(
+            written.predicted and (flags & ~written.predicted.where("".__eq__)).any()
+            for flags, written in zip(silent, rows.models, strict=True)
+        )
         dropped.append(rows_to_drop(list(silent), declines, options.unanswered))
         models.append(own)
         for model, written in zip(own, rows.models, strict=True):

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from clfreport.data.arrays import Floats, Ints, Labels, add_by, combined, renumber
+from clfreport.data.arrays import Floats, Ints, Labels, add_by, first_rows, renumber
 from clfreport.data.errors import InputError, quote
 from clfreport.data.options import Options, ScoreKind
 from clfreport.data.predictions import Model, Sample, Segments, Sizes
@@ -50,7 +50,10 @@ def _refuse_people(rows: Rows, column: str) -> None:
 
 def _shown_folds(folds: Labels | None, clusters: Ints | None) -> Labels | None:
     """A fold that leaves out one person may be named after them, so such folds are numbered."""
-    if folds is None or clusters is None or combined(folds.codes, clusters).max() > renumber(folds.codes).max():
+    if folds is None or clusters is None:
+        return folds
+    first = clusters[first_rows(folds.codes).clip(max=len(clusters) - 1)]
+    if (clusters != first[folds.codes]).any():
         return folds
     return Labels(folds.codes, tuple(str(number) for number in range(1, len(folds.names) + 1)))
 

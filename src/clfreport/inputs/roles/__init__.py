@@ -10,7 +10,7 @@ from clfreport.data.errors import InputError, quote
 from clfreport.data.limits import MAX_MODELS, check_limit
 from clfreport.data.options import Options
 from clfreport.data.schema import GIVEN, GUESSED, NAMED, Hint, Role, Schema
-from clfreport.inputs.cells.columns import is_missing, is_text, plain
+from clfreport.inputs.cells.columns import is_missing, is_text, is_wordy, plain
 from clfreport.inputs.cells.conditions import parse_condition
 from clfreport.inputs.cells.hints import ID_WORDS, hint_of
 from clfreport.inputs.cells.names import SPLIT_FLAGS, Meaning, recognise, split_of, squash, words
@@ -19,8 +19,6 @@ from clfreport.inputs.formats.table import Table
 from clfreport.inputs.roles.features import searchable
 from clfreport.inputs.roles.label_sets import Cells, find_label_sets, narrowed
 from clfreport.inputs.roles.truth import find_reading, names_of_codes
-
-LONGEST_WITNESS = 100  # bytes a row
 
 
 def _given_hints(table: Table, options: Options) -> dict[str, Hint]:
@@ -69,7 +67,7 @@ def _witness(table: Table, names: list[str]) -> str | None:
     """The fullest of the first few, and then the smallest, so that long texts stay unread."""
     filled = {name: np.mean(~is_missing(table.head[name])) for name in names[:20] if name != PART}
     best = max(filled, key=lambda name: (filled[name].round(1), -table.head[name].nbytes), default=None)
-    return best if best and filled[best] > 0.5 and table.head[best].nbytes < LONGEST_WITNESS * len(table.head) else None
+    return best if best and filled[best] > 0.5 and not is_wordy(table.head[best]) else None
 
 
 def find_schema(table: Table, options: Options, cells: Cells | None = None) -> Schema:

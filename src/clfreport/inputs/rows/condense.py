@@ -22,7 +22,7 @@ from clfreport.inputs.formats.table import Kind, Table
 from clfreport.inputs.roles.values import are_shares, sum_to
 from clfreport.inputs.rows.ids import id_codes
 from clfreport.inputs.rows.rules import read_rows
-from clfreport.inputs.rows.source import Source
+from clfreport.inputs.rows.source import Source, kinds_of
 from clfreport.inputs.rows.stacks import MOST_TASKS
 from clfreport.inputs.rows.structure import FEWEST_ID_VALUES, structured_rows
 
@@ -102,7 +102,9 @@ def _request(schema: Schema, scores: list[Numbers]) -> Request:
     numbers |= {alias: Numbers(name) for alias, name in ((COUNT, schema.count), (WEIGHT, schema.weight)) if name}
     blanks = {f"blank{at}": m.scores.names for at, m in enumerate(schema.models) if m.is_bystander and m.scores}
     blanks |= {WITNESS: (schema.witness,)} if schema.witness else {}
-    return Request(keys, numbers, min(MOST_CELLS, MOST_VALUES // max(1, len(scores))), blanks=blanks)
+    return Request(
+        keys, numbers, min(MOST_CELLS, MOST_VALUES // max(1, len(scores))), blanks=blanks, kinds=kinds_of(schema)
+    )
 
 
 def _auc_error(rows: Rows, subject: str | None) -> float:

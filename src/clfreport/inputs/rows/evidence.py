@@ -23,7 +23,7 @@ from clfreport.data.rows import Rows
 from clfreport.data.schema import Hint
 from clfreport.inputs.cells.columns import plain, to_ids
 from clfreport.inputs.formats.table import Kind
-from clfreport.inputs.rows.ids import count_repeats, id_codes, outcomes_differ, truth_keys
+from clfreport.inputs.rows.ids import are_distinct_numbers, id_codes, outcomes_differ, truth_keys
 from clfreport.inputs.rows.source import Source
 
 NEARLY_ALL = 0.9
@@ -74,15 +74,17 @@ class RowEvidence:
 
     def ids(self, name: str) -> pa.ChunkedArray:
         if name not in self._ids:
-            column = to_ids(self._source.column(name, Kind.TEXT))
+            column = to_ids(self._source.column(name, Kind.KEY))
             self._ids[name] = column if self.rows.positions is None else column.take(self.rows.positions)
         return self._ids[name]
 
     def _key(self, name: str) -> Key | None:
         ids, hint = self.ids(name), self.rows.schema.hints[name]
         if hint in (Hint.CASE, Hint.INDEX, Hint.ID, Hint.PERSON):
-            is_unique = self.length == len(ids) and not count_repeats(ids)
-            return None if is_unique else Key(name, hint, id_codes(ids))
+            if self.length == len(ids) and are_distinct_numbers(ids):
+                return None
+            key = Key(name, hint, id_codes(ids))
+            return None if key.count == self.length == len(ids) else key
         encoded = ids.fill_null("(missing)").combine_chunks().dictionary_encode()
         return Key(name, hint, encoded.indices.to_numpy(), encoded.dictionary[:MOST_VALUES].to_pylist())
 

@@ -22,12 +22,15 @@ from clfreport.inputs.roles.models import two_candidates
 STRAY_CLASHES, STRAY_SHARE = 3, 0.1  # the share is of the clashes that unrelated truths would have
 
 
+def are_distinct_numbers(ids: pa.ChunkedArray) -> bool:
+    """Sorting numbers is far quicker than hashing text."""
+    with suppress(pa.ArrowInvalid):
+        return bool(np.diff(np.sort(ids.drop_null().cast(pa.int64()).to_numpy())).all())
+    return False
+
+
 def count_repeats(ids: pa.ChunkedArray) -> int:
-    ids = ids.drop_null()
-    with suppress(pa.ArrowInvalid):  # sorting numbers is far quicker than hashing text
-        if np.diff(np.sort(ids.cast(pa.int64()).to_numpy())).all():
-            return 0
-    return len(ids) - len(ids.unique())
+    return 0 if are_distinct_numbers(ids) else len(ids) - ids.null_count - len(ids.drop_null().unique())
 
 
 def find_ids(ids: pa.ChunkedArray, among: pa.ChunkedArray) -> Ints:

@@ -78,7 +78,7 @@ def _drop_totals(rows: Rows, source: Source) -> Rows:
     is_total_row = bool(totals[-1])
     if not is_total_row and np.count_nonzero(rows.truth.codes == rows.truth.codes[-1]) == 1:
         last = len(rows) - 1 if rows.positions is None else int(rows.positions[-1])
-        is_total_row = is_total(str(source.column(source.table.names[0], Kind.TEXT)[last]))
+        is_total_row = is_total(str(source.column(source.table.names[0], Kind.KEY)[last]))
         is_total_row |= bool(_lack_predictions(rows)[-1]) and len(rows) > 20
     return rows.take(np.arange(len(rows) - 1)) if is_total_row else rows
 
@@ -109,7 +109,7 @@ def read_rows(source: Source) -> Rows:
         labels[schema.truth],
         tuple(_read_model(source, model, labels) for model in schema.models),
         source.sizes(),
-        {name: plain(source.column(name, Kind.TEXT)) for name in schema.carried},
+        {name: plain(source.column(name, Kind.TEXT if name in schema.by else Kind.NUMBER)) for name in schema.carried},
         {name: labels[name] for name in (*schema.marks, *filter(None, [schema.names]))},
         source.is_counted,
         features={name: source.column(name, kind) for name, kind in source.features.items()},

@@ -15,7 +15,18 @@ from clfreport.data.schema import ModelColumns, Schema, ScoreColumns
 from clfreport.inputs.cells import sets
 from clfreport.inputs.cells.columns import is_missing, to_labels
 from clfreport.inputs.cells.numbers import to_numbers, to_vectors
-from clfreport.inputs.formats.table import Kind, Table
+from clfreport.inputs.formats.table import Kind, Table, Wanted
+
+
+def kinds_of(schema: Schema) -> Wanted:
+    """How to read each column that has a part."""
+    kinds = dict.fromkeys(schema.keys, Kind.KEY) | dict.fromkeys(schema.costs.values(), Kind.NUMBER)
+    kinds |= dict.fromkeys(schema.by, Kind.TEXT)
+    kinds |= dict.fromkeys(chain(*map(schema.columns_of, schema.labels)), Kind.LABEL)
+    kinds |= dict.fromkeys(filter(None, [schema.count, schema.weight]), Kind.NUMBER)
+    for columns in filter(None, (model.scores for model in schema.models)):
+        kinds |= dict.fromkeys(columns.names, Kind.TEXT if columns.is_vector else Kind.NUMBER)
+    return kinds
 
 
 class Source(ABC):
@@ -23,7 +34,8 @@ class Source(ABC):
 
     def __init__(self, table: Table, schema: Schema) -> None:
         self.table, self.schema = table, schema
-        self.features: dict[str, Kind] = {}
+        self.kinds = kinds_of(schema)
+        self.features: Wanted = {}
 
     @abstractmethod
     def column(self, name: str, kind: Kind) -> pa.ChunkedArray: ...
@@ -39,7 +51,7 @@ class Source(ABC):
 
     def available(self, names: list[str]) -> list[str]:
         """Those of the columns that `column` can give, read in one pass."""
-        self.table.fetch(dict.fromkeys(names, Kind.TEXT))
+        self.table.fetch(dict.fromkeys(names, Kind.KEY))
         return names
 
     @abstractmethod
@@ -56,17 +68,11 @@ def _kind_of(table: Table, name: str) -> Kind:
 class HeldSource(Source):
     def __init__(self, table: Table, schema: Schema) -> None:
         super().__init__(table, schema)
-        wanted = dict.fromkeys([*schema.carried, *schema.keys], Kind.TEXT)
-        self.features = {name: wanted.get(name) or _kind_of(table, name) for name in schema.features}
-        wanted |= self.features
-        wanted |= dict.fromkeys(chain(*map(schema.columns_of, schema.labels)), Kind.LABEL)
-        wanted |= dict.fromkeys(filter(None, [schema.count, schema.weight]), Kind.NUMBER)
-        for columns in filter(None, (model.scores for model in schema.models)):
-            wanted |= dict.fromkeys(columns.names, Kind.TEXT if columns.is_vector else Kind.NUMBER)
-        table.fetch(wanted)
+        self.features = {name: self.kinds.get(name) or _kind_of(table, name) for name in schema.features}
+        table.fetch(self.kinds | self.features)
 
     def column(self, name: str, kind: Kind) -> pa.ChunkedArray:
-        return self.table.take(name, kind, keep=kind is Kind.TEXT and name in (*self.schema.hints, *self.features))
+        return self.table.take(name, kind, keep=name in self.features or kind is Kind.KEY)
 
     def labels(self, name: str) -> Labels:
         columns = self.schema.sets.get(name)
@@ -106,4 +112,4 @@ class HeldSource(Source):
         return Sizes(cases, cases * weight, cases * weight * weight)
 
     def is_empty_elsewhere(self) -> Bools | bool:
-        return not self.schema.witness or is_missing(self.column(self.schema.witness, Kind.TEXT))
+        return not self.schema.witness or is_missing(self.column(self.schema.witness, Kind.KEY))
