@@ -204,6 +204,7 @@ def test_models_side_by_side_stacked_and_in_files_agree():
 def test_what_cannot_apply_is_refused_or_skipped():
     assert_refused(["min_recall", "positive option"], WIDE, min_recall=0.9)
     assert_refused(["'true_bug'", "yes or no"], pd.concat([WIDE] * 7 + [WIDE.assign(true_bug=2)]))
+    assert_refused(["No row has any true label"], truth=0 * TRUE, score=SCORES)
     assert_refused(["4 labels", "3"], truth=TRUE, score=SCORES[:, :3])
     assert_refused(["threshold option"], truth=TRUE, score=SCORES + 200)
     assert "positive option" in text_of(clfreport.evaluate(WIDE).calibration())

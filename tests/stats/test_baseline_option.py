@@ -118,6 +118,14 @@ def test_a_folder_that_is_named_like_a_model_is_the_baseline_only_as_a_path():
     assert result(source, baseline="live/", focus="new")["change"]["metrics"]["roc_auc"]["value"] < GAP
 
 
+def test_a_stored_cost_counts_only_at_the_same_prices():
+    same, other = (
+        result(table(new=LIVE), baseline=store(LIVE, cost_false_negative=c), cost_false_negative=5) for c in (5, 1)
+    )
+    assert same["change"]["metrics"]["cost_per_case"]["value"] == 0
+    assert "cost_per_case" not in other["change"]["metrics"] and "not clearly different" in other["verdict"]
+
+
 def test_what_is_refused():
     source = table(live=LIVE, new=WORSE)
     assert_refused(["'lvie'", "'live', 'new'"], source, baseline="lvie")

@@ -121,3 +121,8 @@ def test_gains_by_decile():
     section = clfreport.evaluate(table).gains()
     assert f"1 (highest) {positives[0]} {positives[0]}%" in text_of(section)
     assert list(section.frame.found[3:] * positives.sum()) == approx(list(positives.cumsum()))
+
+
+def test_false_alarms_may_be_free_beside_a_cost_column():
+    found = result(TEST.assign(y_score=TEST.y_score / 3), cost_false_negative="amount", cost_false_positive=0)
+    assert found["advice"][0]["code"] == "do_not_rely" and "against 0 for flagging everything" in found["verdict"]

@@ -146,6 +146,7 @@ def to_dict(analysis: Analysis) -> Data:
         "classes": order,
         "positive": analysis.predictions.target.positive,
         "confidence_level": analysis.options.confidence_level,
+        "costs": analysis.options.costs and list(analysis.options.costs),
         "focus": analysis.focus.name,
         "change": analysis.change and _change(analysis.change),
         "verdict": " ".join(verdict.paragraphs(analysis)).strip(),

@@ -213,7 +213,7 @@ class BinaryResult(ModelResult):
         """By how many standard errors some decisions cost less than others. They are counted as `of` counts."""
         of = of or self.evidence
         mass, square, effect = of.counts, of.squares, self._widest_effect
-        units = effect * square.negatives / mass.negatives, effect * square.positives / mass.positives
+        units = effect * square.negatives / (mass.negatives or 1), effect * square.positives / (mass.positives or 1)
         is_apart = old is mass and self.cut is None and 0 < new.flagged < new.total
         return thresholds.clearness(prices, new, old, units, nested=not is_apart)
 

@@ -18,6 +18,7 @@ from clfreport.stats import compare
 from clfreport.stats.compare import Difference
 from clfreport.stats.estimate import Confidence, Estimate
 from clfreport.stats.intervals import holm
+from clfreport.stats.metrics import COST
 
 
 class Earlier(ABC):
@@ -77,6 +78,7 @@ class EarlierResult(Earlier):
                 (metric, of): _read_estimate(one)
                 for of, found in {None: self._model["metrics"], **self._model["per_class"]}.items()
                 for metric, one in found.items()
+                if metric != COST or result.get("costs") == list(like.options.costs or ())
             }
         except InputError:
             raise
@@ -105,7 +107,9 @@ class EarlierResult(Earlier):
     def estimate(self, metric: str, of: str | None = None) -> Estimate:
         found = self._estimates.get((metric, of), Estimate(None))
         if found.value is None:
-            return Estimate(None, reason="the stored result does not have it")
+            return Estimate(
+                None, reason="the stored result does not have it" + (" at these costs" if metric == COST else "")
+            )
         if found.low is None:
             return found
         value, scale = found.value, self._like.confidence.z / self._level.z
@@ -118,7 +122,7 @@ class Change:
     def __init__(self, model: ModelResult, earlier: Earlier, names: Iterable[str]) -> None:
         self.model, self.earlier, self.paired = model, earlier, earlier.is_paired(model)
         found = {name: earlier.difference(model, name) for name in dict.fromkeys(names)}
-        tested = {name: one.p for name, one in found.items() if one.p is not None}
+        tested = {name: one.p for name, one in found.items() if one.p is not None and one.estimate.low is not None}
         adjusted = dict(zip(tested, holm(list(tested.values())), strict=True)) | dict(islice(tested.items(), 1))
         self.metrics = {name: replace(found[name], p_adjusted=p) for name, p in adjusted.items()}
 

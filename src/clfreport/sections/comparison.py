@@ -21,7 +21,7 @@ from clfreport.text import numbers, phrases
 
 EVERY_PAIR_UP_TO = 6
 TONES = {1: "good", 0: "", -1: "bad"}
-STORED = "A stored result has no rows, so the tests are unpaired, and it keeps the threshold and costs that it had."
+STORED = "A stored result has no rows, so the tests are unpaired, and it keeps the threshold that it had."
 
 
 def _needs(analysis: Analysis) -> None:

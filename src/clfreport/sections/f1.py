@@ -16,6 +16,7 @@ from clfreport.results.multiclass import ByClassResult
 from clfreport.sections import common
 from clfreport.sections.parts import Beside, Chart, Content, Fold, Part, Point
 from clfreport.stats.decisions import F1, PRECISION, RECALL, f1_of
+from clfreport.stats.estimate import Undefined
 from clfreport.stats.tally import Counts
 from clfreport.text import numbers, phrases
 from clfreport.text.phrases import whose
@@ -163,5 +164,10 @@ def _classes(analysis: Analysis[ByClassResult]) -> Content:
     return Content(lead, parts, lambda: frame)
 
 
+def _needs_cases(analysis: Analysis) -> None:
+    if not all(model.by_class.positives.any() for model in common.drawn(analysis)):
+        raise Undefined(f"no {analysis.task.noun} is true")
+
+
 TOPIC = common.Topic("f1", "F1 contour", _curves)
-BY_CLASS = replace(TOPIC, build=_classes)
+BY_CLASS = replace(TOPIC, build=_classes, needs=_needs_cases)

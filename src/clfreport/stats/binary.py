@@ -17,7 +17,7 @@ from clfreport.stats.calibration import Calibration
 from clfreport.stats.decisions import PREVALENCE, Decisions, drawn, net_benefit_of
 from clfreport.stats.estimate import Confidence, Estimate, Statistic, Undefined
 from clfreport.stats.influence import Influence
-from clfreport.stats.intervals import ratio, wald
+from clfreport.stats.intervals import wald
 from clfreport.stats.losses import Moments
 from clfreport.stats.ranking import Ranked
 from clfreport.stats.steps import ScoreTally
@@ -126,8 +126,8 @@ class Binary(Ranked):
     def heavy_price(self) -> float:
         """The price that a unit of cost typically comes from, in the dearer class."""
         mass, square = self.priced.counts, self.priced.squares
-        units = ratio(np.array([square.positives, square.negatives]), np.array([mass.positives, mass.negatives]))
-        return float(np.nanmax(units) * self.counts.total / self.squares.total)
+        unit = max(square.positives / (mass.positives or 1), square.negatives / (mass.negatives or 1)) or 1
+        return float(unit * self.counts.total / self.squares.total)
 
     def net_benefit(self) -> Statistic[Decisions]:
         kind, threshold = self.probabilities.kind, self.cut()

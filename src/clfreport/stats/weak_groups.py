@@ -75,5 +75,6 @@ def moved_without_scores(rates: Floats, sizes: Floats, shifts: Floats) -> Floats
     from scipy.special import ndtr, ndtri
 
     margins = ndtri((rates * sizes + 0.5) / (sizes + 1))
-    separation = np.maximum(0.5, np.average(margins.sum(axis=0), 0, 1 / (1 / sizes).sum(axis=0)))
+    weights = 1 / (1 / sizes).sum(axis=0)
+    separation = np.maximum(0.5, (margins.sum(axis=0) * weights).sum(axis=0) / weights.sum(axis=0))
     return ndtr(margins + np.array([-shifts, shifts]) / separation)

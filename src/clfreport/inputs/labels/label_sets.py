@@ -56,8 +56,10 @@ class Tagging:
             for rows in files
             for label in _own_labels(_sets(rows.truth), rows.schema.sets[rows.schema.truth])
         ]
-        if not true:
-            raise InputError(f"No row has a label in column {quote(files[0].schema.truth)}. Check the truth option.")
+        if not all(_sets(rows.truth).members.nnz for rows in files):
+            raise InputError(
+                f"No row has any true label, as in {quote(files[0].schema.truth)}. Check the truth option."
+            )
         check_limits(true, files[0].schema.truth)
         self._is_declared, true_keys = bool(order), set(map(_key, true))
         if order and (unknown := [label for label in true if _key(label) not in set(map(_key, order))]):

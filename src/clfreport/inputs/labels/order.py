@@ -12,7 +12,7 @@ from clfreport.data.limits import MAX_GRADES, check_limit
 from clfreport.data.options import Options
 from clfreport.data.rows import Rows
 from clfreport.inputs.cells.names import squash, words
-from clfreport.inputs.cells.spelling import Matcher, fold, has_fractions, is_number, is_whole, tidy
+from clfreport.inputs.cells.spelling import Matcher, fold, folded, has_fractions, is_number, is_whole, tidy
 
 SCALES = [
     "low, medium, high",
@@ -112,17 +112,20 @@ class Scale(NamedTuple):
 
     def arrange(self, found: list[str]) -> list[str]:
         """Grades that never occur stay between those that do, since distances count them."""
-        match = Matcher(self.steps)
-        place = {name: self.steps.index(step) for name in found if (step := match(name))}
+        steps = self.steps
+        if self.is_graded and all(map(is_number, found)) and not folded(found) <= folded(steps):
+            steps = _even_steps(found)
+        match = Matcher(steps)
+        place = {name: steps.index(step) for name in found if (step := match(name))}
         if not self.is_graded or len(found) < 3:
-            return sorted(found, key=lambda name: place.get(name, len(self.steps)))
+            return sorted(found, key=lambda name: place.get(name, len(steps)))
         if len(set(place.values())) < len(found):
             raise InputError(
                 f"The classes {listed(found, 8)} have no known order. List them, lowest first, with the classes option."
             )
         names = {at: name for name, at in place.items()}
         check_limit(max(names) - min(names) + 1, MAX_GRADES, "grades", "Set the ordered option to false.")
-        return [names.get(at, self.steps[at]) for at in range(min(names), max(names) + 1)]
+        return [names.get(at, steps[at]) for at in range(min(names), max(names) + 1)]
 
 
 def find_scale(files: list[Rows], options: Options) -> Scale:
