@@ -129,6 +129,14 @@ class Evaluation:
         return list(self._analysis.paths)
 
     @property
+    def subject(self) -> str | None:
+        """The name of the predictions' file, if there is just one besides a baseline's."""
+        predictions = self._analysis.predictions
+        homes = {m.home.position for at, m in enumerate(predictions.models) if m.home and at != predictions.baseline}
+        origin = predictions.origins[min(homes)]
+        return origin.name if len(homes) == 1 and origin.path else None
+
+    @property
     def locations(self) -> list[Path | str]:
         """The same as they were given: a URL in place of its local copy."""
         return [one.url or one.path for one in self._analysis.predictions.origins if one.path]

@@ -152,7 +152,7 @@ class Report:
         first = first or next(iter(self._evaluations), None)
         if given := self._title or (first and first.title):
             return {"report_title": str(given)}
-        named = f": {first.paths[0].name}" if first and len(first.paths) == 1 else ""
+        named = f": {first.subject}" if first and first.subject else ""
         return {"report_title": html.DEFAULT_TITLE + named, "is_untitled": True}
 
     def _sections_on(self, cells: list[Cell]) -> list[Section]:

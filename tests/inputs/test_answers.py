@@ -155,3 +155,9 @@ def test_a_model_that_answers_nothing_still_makes_a_page():
         assert evaluation.model("b").metric("recall").value == 0
         for one in (evaluation, evaluation.model("b")):
             assert "nan" not in soup(one.report().to_html()).main.get_text(" ").split()
+
+
+def test_a_class_in_bold_or_in_quotes_is_an_answer():
+    said = ["**Cat**", '"dog".', "`fox`", "'cat'", "**dog.**", "**I pass**"] * 9
+    found = result({"y_true": ["cat", "dog", "fox"] * 18, "y_pred": said})
+    assert (found["classes"], found["models"][0]["unanswered"]) == (["cat", "dog", "fox"], 9)

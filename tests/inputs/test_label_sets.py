@@ -178,12 +178,27 @@ def test_a_blank_truth_leaves_its_row_out_but_not_of_another_labels_report():
 
 def test_a_sentence_is_no_answer_and_is_shown_nowhere():
     table = cells("|".join)
-    table.loc[:9, "predictions"] = "I am sorry but Jane Roe cannot be helped"
+    table.loc[:9, "predictions"] = "I am sorry but I cannot|Jane Roe"
     evaluation = clfreport.evaluate(table)
     found = evaluation.to_dict()
     assert (found["classes"], found["models"][0]["unanswered"]) == (LABELS, 10)
     assert evaluation.metric("accuracy").value == approx((TRUE == SAID).all(axis=1)[10:].sum() / 300)
     assert "Jane" not in evaluation.report().to_html() + json.dumps(found)
+
+
+def test_labels_that_were_made_up_are_false_alarms_but_are_not_named():
+    table = pd.concat([cells("|".join), columns("prob_{}", SCORES)], axis=1)
+    table.loc[:1, "predictions"] += ["|jane", "|joe"]
+    assert counts(table) == EXPECTED | {"(made up)": {"tp": 0, "fp": 2, "fn": 0, "tn": 298}}
+    assert values(table)["roc_auc_macro"] == values(WIDE)["roc_auc_macro"]
+    table.loc[:40, "predictions"] += "|outage"
+    assert counts(table)["outage"]["fp"] == 41
+
+
+def test_labels_that_differ_only_in_marks_stay_apart():
+    names = ["c", "c++", "c#", "1-23"]
+    table = side_by_side(columns("true_{}", TRUE, names), columns("prob_{}", SCORES, names))
+    assert counts(table) == dict(zip(names, EXPECTED.values(), strict=True))
 
 
 def test_a_label_that_nothing_predicts_is_named():

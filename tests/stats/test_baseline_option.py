@@ -126,6 +126,11 @@ def test_a_stored_cost_counts_only_at_the_same_prices():
     assert "cost_per_case" not in other["change"]["metrics"] and "not clearly different" in other["verdict"]
 
 
+def test_the_page_is_named_after_the_new_file():
+    evaluation = clfreport.evaluate(save("new.csv", WORSE), baseline=save("old.csv", LIVE))
+    assert evaluation.report().title == "Model report: new.csv"
+
+
 def test_what_is_refused():
     source = table(live=LIVE, new=WORSE)
     assert_refused(["'lvie'", "'live', 'new'"], source, baseline="lvie")

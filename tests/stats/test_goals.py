@@ -123,6 +123,12 @@ def test_gains_by_decile():
     assert list(section.frame.found[3:] * positives.sum()) == approx(list(positives.cumsum()))
 
 
+def test_the_page_does_not_hide_a_cost_that_is_worse_than_having_no_model():
+    evaluation = clfreport.evaluate(TEST, cost_false_negative=100)
+    assert "but not on cost per case" in evaluation.metrics().content.lead
+    assert evaluation.thresholds().figure.axes[0].get_ylim()[1] > 1000 * evaluation.metric("cost_per_case").value
+
+
 def test_false_alarms_may_be_free_beside_a_cost_column():
     found = result(TEST.assign(y_score=TEST.y_score / 3), cost_false_negative="amount", cost_false_positive=0)
     assert found["advice"][0]["code"] == "do_not_rely" and "against 0 for flagging everything" in found["verdict"]

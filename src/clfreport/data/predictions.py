@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, cast
+from typing import Literal, NamedTuple, cast
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from clfreport.data.arrays import Bools, Floats, Index, Ints, Labels, code_type,
 from clfreport.data.caching import cached_property
 from clfreport.data.errors import InputError, listed, quote
 from clfreport.data.options import ScoreKind
+from clfreport.data.origins import Home, Origin, Stored
 from clfreport.data.schema import Schema
 from clfreport.data.sets import Sparse
 from clfreport.data.structure import Clusters, Structure
@@ -57,23 +58,6 @@ class Feature:
 
     codes: Ints
     conditions: Mapping[str, Bools]  # in words, with the levels that meet each
-
-
-@dataclass(frozen=True)
-class Home:
-    """The table that a model came from, so that its rows can be read again."""
-
-    position: int  # among the sources
-    read: Callable[[Ints], Any] | None  # gives a DataFrame of some rows
-    columns: Sequence[str]
-    own: Ints | None = None  # once lined up with other models: its rows,
-    shared: Ints | None = None  # and the positions that its sample has for them
-
-    def rows_for(self, positions: Ints) -> Ints:
-        if self.shared is not None:
-            order = self.shared.argsort()
-            positions = order[self.shared.searchsorted(positions, sorter=order)]
-        return positions if self.own is None else self.own[positions]
 
 
 @dataclass(frozen=True, eq=False)
@@ -164,17 +148,6 @@ class Model:
 
 
 @dataclass(frozen=True)
-class Origin:
-    name: str
-    path: Path | None = None
-    url: str = field(default="", repr=False)  # if `path` is a copy of it; it may hold credentials
-
-    def stamp(self) -> tuple[int, int] | None:
-        """Changes when the file does."""
-        return (self.path.stat().st_size, self.path.stat().st_mtime_ns) if self.path and self.path.is_file() else None
-
-
-@dataclass(frozen=True)
 class Remarks:
     """What a step of reading has to tell the reader."""
 
@@ -242,14 +215,6 @@ class Target:
     def codes(self) -> dict[str, int]:
         """A class that is not here has the code 0."""
         return {name: code for code, name in enumerate(self.found)} if self.positive is None else {self.positive: 1}
-
-
-@dataclass(frozen=True)
-class Stored:
-    """A JSON result, as some release wrote it."""
-
-    name: str
-    result: Mapping[str, Any]
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,8 @@ import numpy as np
 import pyarrow as pa
 
 from clfreport.data.arrays import Bools, Floats, Index, Ints, Labels
-from clfreport.data.predictions import Home, Remarks, Sizes, positions_after
+from clfreport.data.origins import Home
+from clfreport.data.predictions import Remarks, Sizes, positions_after
 from clfreport.data.schema import ModelColumns, Schema
 from clfreport.data.structure import Structure
 

@@ -12,7 +12,8 @@ from clfreport.data.arrays import Ints
 from clfreport.data.errors import InputError
 from clfreport.data.limits import MAX_MODELS, check_limit
 from clfreport.data.options import Options
-from clfreport.data.predictions import Home, Predictions, Remarks, notice
+from clfreport.data.origins import Home
+from clfreport.data.predictions import Predictions, Remarks, notice
 from clfreport.data.rows import ModelRows, Rows
 from clfreport.data.schema import Schema
 from clfreport.data.wording import unique_names

@@ -26,6 +26,9 @@ class Results(Protocol):
     def paths(self) -> list[Path]: ...
 
     @property
+    def subject(self) -> str | None: ...
+
+    @property
     def locations(self) -> list[Path | str]: ...
 
     @property

@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from clfreport.data.arrays import Floats
 from clfreport.plots import style
 from clfreport.plots.curves import Point
@@ -38,7 +40,8 @@ def cost(
     entries += mark_threshold(ax, in_use, "In use")
     if lowest:
         entries.append((style.dot(ax, *lowest, style.AMBER, "*", 17), "Lowest cost"))
-    ax.set_ylim(0, 1.1 * min(max(plain.values()), 4 * min(plain.values())) or 1)
+    now = 0 if in_use is None else float(np.interp(in_use, thresholds, costs))
+    ax.set_ylim(0, 1.1 * max(now, min(max(plain.values()), 4 * min(plain.values()))) or 1)
     style.number_axis(ax, "y")
     axis.draw(ax, "Threshold", "Cost per 1,000 cases")
     style.legend(ax, entries)

@@ -13,13 +13,15 @@ from clfreport.data import parallel
 from clfreport.data.caching import cached_property
 from clfreport.data.errors import InputError
 from clfreport.data.options import Options
-from clfreport.data.predictions import Predictions, Stored, find_model
+from clfreport.data.origins import Stored
+from clfreport.data.predictions import Predictions, find_model
 from clfreport.results.change import Change, Earlier, EarlierModel, EarlierResult
 from clfreport.results.comparison import Comparison, compare_all
-from clfreport.results.model import ModelResult, Task
+from clfreport.results.model import ModelResult
 from clfreport.results.requirements import Outcome, Requirement, parse_requirements
 from clfreport.results.segments import Breakdown, Weakness, break_down, find_weak
 from clfreport.results.slices import Slice, find_slices
+from clfreport.results.task import Task
 from clfreport.stats.metrics import PER_CLASS
 
 MOST_TESTED, TESTED_AMONG_MANY = 30, 10

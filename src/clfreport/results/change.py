@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from clfreport.data.errors import InputError, listed, quote
-from clfreport.data.predictions import Stored, Target
+from clfreport.data.origins import Stored
+from clfreport.data.predictions import Target
 from clfreport.inputs.cells.spelling import fold, folded
 from clfreport.results.comparison import Comparison, margin
 from clfreport.results.model import ModelResult

@@ -18,7 +18,9 @@ def _code(model: ModelResult, name: object, option: str) -> int | None:
         return None
     found = Matcher(model.classes)(str(name))
     if found is None:
-        raise InputError(f"The {option} of mistakes names {quote(name)}, but the classes are {listed(model.classes)}.")
+        raise InputError(
+            f"Cannot list the mistakes with {option}={quote(name)}: the classes are {listed(model.classes)}."
+        )
     return model.classes.index(found)
 
 

@@ -1,8 +1,8 @@
-"""What every model's results have, and what a task tells them."""
+"""What every model's results have."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from enum import StrEnum
 from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
@@ -13,44 +13,19 @@ from clfreport.data.arrays import Bools, Floats, Index, Ints
 from clfreport.data.caching import cached_property
 from clfreport.data.options import Options
 from clfreport.data.predictions import Model, Sample
+from clfreport.results.task import Task
 from clfreport.stats.binary import Binary
-from clfreport.stats.decisions import Decisions, Formula
-from clfreport.stats.estimate import Confidence, Estimate, Statistic
-from clfreport.stats.metrics import Metric
+from clfreport.stats.decisions import Decisions
+from clfreport.stats.estimate import Confidence, Estimate
 from clfreport.stats.multiclass import Multiclass
 from clfreport.stats.multilabel import Multilabel
 from clfreport.stats.tally import Confusion, Counts
 from clfreport.stats.thresholds import Aim, Costs
 
 if TYPE_CHECKING:
-    from clfreport.results.comparison import Test
     from clfreport.results.folds import Folds
 
 MATERIAL_SKILL, REAL_SKILL = 0.02, 0.15  # above guessing
-
-
-@dataclass(frozen=True)
-class Task:
-    """Everything that differs between tasks. Each file of `tasks/` makes one."""
-
-    name: str
-    result: type["ModelResult"]
-    metrics: Mapping[str, Metric]
-    own_statistic: Callable[[Formula], Statistic]  # of a user's function of the counts
-    auc: str
-    headline: Mapping[str, str]  # metrics with a gloss; the first four that apply are shown
-    deciding: tuple[str, ...]  # the first that every model has ranks them
-    leaderboard: tuple[str, ...]
-    tests: Mapping[str, "Test"]  # of a difference between two models on the same rows
-    group_columns: tuple[str, ...]
-    group_gaps: tuple[str, ...]
-    group_tests: tuple[str, ...]
-    slice_tests: Mapping[str, int | None]  # shares of right answers, each with its true class or None for all
-    voice: str  # how its results are put in words: a name in text/__init__.py
-    sections: str  # names in sections/catalogue.py, in order
-    other_sections: str  # why the rest do not apply
-    noun: str = "class"
-    nouns: str = "classes"
 
 
 class Source(StrEnum):

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from clfreport.results.analysis import Analysis
-from clfreport.results.model import Task
+from clfreport.results.task import Task
 from clfreport.sections import (
     comparison,
     confusion,

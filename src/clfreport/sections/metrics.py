@@ -66,7 +66,8 @@ def build(analysis: Analysis, notes: list[Part], rarer: tuple[str, ...] = ()) ->
     more = in_topic(model, "answers", "own") if model.unanswered else in_topic(model, "own")
     parts: list[Part] = [metric_table("", model, names + more)]
     parts += [Fold("More measures", [metric_table("", model, folded), *notes])] if folded else notes
-    lead = whose(analysis) + _lead(model, [name for name in names if name not in rare])
+    judged = [name for name in names + more if name not in rare and model.metrics[name].baseline]
+    lead = whose(analysis) + _lead(model, judged)
     return Content(lead, parts, lambda: metric_records(analysis.models, model.metrics))
 
 

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from clfreport.data.options import Options
 from clfreport.results.comparison import cost_test
-from clfreport.results.model import Task, costs_in
+from clfreport.results.model import costs_in
+from clfreport.results.task import Task
 from clfreport.stats.metrics import COST, cost_metric
 from clfreport.stats.own_metrics import OfCounts, own_metrics
 from clfreport.tasks import binary, multiclass, multilabel, ordered

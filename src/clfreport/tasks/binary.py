@@ -2,7 +2,7 @@
 
 from clfreport.results.binary import BinaryResult
 from clfreport.results.comparison import Test, bootstrap_test, brier_test, delong_test, mcnemar_test
-from clfreport.results.model import Task
+from clfreport.results.task import Task
 from clfreport.stats.decisions import PRECISION, Formula, balanced_accuracy_of, f1_of
 from clfreport.stats.metrics import BINARY
 from clfreport.stats.own_metrics import of_two_classes

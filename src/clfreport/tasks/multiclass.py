@@ -1,8 +1,8 @@
 """Three classes or more, of which each case has one."""
 
 from clfreport.results.comparison import bootstrap_test, brier_test, delong_test, mcnemar_test
-from clfreport.results.model import Task
 from clfreport.results.multiclass import MulticlassResult
+from clfreport.results.task import Task
 from clfreport.stats.decisions import f1_of
 from clfreport.stats.metrics import MULTICLASS
 from clfreport.stats.multiclass import macro, mean_recall_of

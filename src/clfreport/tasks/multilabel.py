@@ -1,8 +1,8 @@
 """Any number of labels a case."""
 
 from clfreport.results.comparison import delta_test, mcnemar_test
-from clfreport.results.model import Task
 from clfreport.results.multilabel import MultilabelResult
+from clfreport.results.task import Task
 from clfreport.stats.metrics import MULTILABEL
 from clfreport.stats.multilabel import unseen_variance
 from clfreport.stats.own_metrics import averaged_over_labels

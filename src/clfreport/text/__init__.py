@@ -1,6 +1,6 @@
 """Results in words."""
 
-from clfreport.results.model import Task
+from clfreport.results.task import Task
 from clfreport.text import detection, grading, sorting, tagging
 from clfreport.text.voice import Voice
 

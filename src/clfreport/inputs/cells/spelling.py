@@ -36,9 +36,16 @@ def spelling(label: str) -> str:
 
 
 def fold(label: str) -> str:
-    """Also equal for labels that differ in case, outer spaces, full-width letters or a final full stop."""
+    """Also equal across case, outer spaces, full-width letters, bold, quotes and a final full stop."""
     bare = unicodedata.normalize("NFKC", spelling(label)).strip().casefold()
+    if wrapped := re.fullmatch(r"(\*\*|[`\"'])(\w.*)\1\.?", bare):
+        bare = wrapped[2]
     return spelling(bare.removesuffix(".") if bare[-2:-1].isalnum() else bare)
+
+
+def label_key(label: str) -> str:
+    """Also equal where a column's name has _ for a label's space."""
+    return re.sub(r"(?<=.)[\s_-]+", " ", fold(label))
 
 
 def folded(labels: Iterable[str]) -> set[str]:

@@ -10,7 +10,7 @@ import pyarrow as pa
 from clfreport.data import urls
 from clfreport.data.errors import InputError
 from clfreport.data.options import Options
-from clfreport.data.predictions import Origin
+from clfreport.data.origins import Origin
 from clfreport.inputs.formats.folder import FolderTable, find_parts
 from clfreport.inputs.formats.memory import ArrowTable, from_object
 from clfreport.inputs.formats.numpy_files import is_archive_of_arrays, read_numpy

@@ -6,7 +6,7 @@ from itertools import islice
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from clfreport.data.predictions import Origin
+from clfreport.data.origins import Origin
 from clfreport.inputs.formats.memory import flatten, parents
 from clfreport.inputs.formats.table import HEAD_ROWS, Table, Wanted, check_columns
 

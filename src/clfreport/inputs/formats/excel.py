@@ -7,7 +7,7 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from clfreport.data.errors import InputError, listed, quote
 from clfreport.data.options import Options
-from clfreport.data.predictions import Origin
+from clfreport.data.origins import Origin
 from clfreport.data.wording import unique_names
 from clfreport.inputs.cells.spelling import tidy
 from clfreport.inputs.formats.header import SEARCHED_ROWS, find_header, known_names

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from clfreport.data import wording
 from clfreport.data.errors import InputError
-from clfreport.data.predictions import Origin
+from clfreport.data.origins import Origin
 from clfreport.inputs.formats.table import HEAD_ROWS, Kind, Table, Wanted, concatenated
 
 PART_SUFFIXES = (

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from clfreport.data.arrays import Ints
 from clfreport.data.errors import InputError
-from clfreport.data.predictions import Origin
+from clfreport.data.origins import Origin
 from clfreport.data.wording import unique_names
 from clfreport.inputs.cells.numbers import is_spark_vector
 from clfreport.inputs.formats.table import HEAD_ROWS, Table, Wanted, check_columns

@@ -7,7 +7,7 @@ from zipfile import BadZipFile, ZipFile
 import numpy as np
 
 from clfreport.data.errors import InputError
-from clfreport.data.predictions import Origin
+from clfreport.data.origins import Origin
 from clfreport.inputs.formats.memory import ArrowTable, from_columns
 from clfreport.inputs.formats.table import Table
 

@@ -6,7 +6,7 @@ import weakref
 from pathlib import Path
 
 from clfreport.data import urls
-from clfreport.data.predictions import Origin
+from clfreport.data.origins import Origin
 
 
 def download(url: str) -> Origin:

@@ -15,7 +15,7 @@ from pyspark.sql.types import FloatType, StringType
 
 from clfreport.data.errors import InputError
 from clfreport.data.numerals import MISSING, MISSING_OR_CLASS
-from clfreport.data.predictions import Origin
+from clfreport.data.origins import Origin
 from clfreport.data.wording import unique_names
 from clfreport.inputs.cells.columns import to_labels
 from clfreport.inputs.cells.spelling import folded

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from clfreport.data.errors import InputError, quote
-from clfreport.data.predictions import Origin, Stored
+from clfreport.data.origins import Origin, Stored
 
 LARGEST_RESULT = 200_000_000  # bytes
 

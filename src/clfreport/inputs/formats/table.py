@@ -15,7 +15,7 @@ from clfreport.data.arrays import Bools, Floats, Ints
 from clfreport.data.errors import InputError, listed, quote, suggestion
 from clfreport.data.limits import MAX_COLUMNS, check_limit
 from clfreport.data.numerals import MISSING, any_match, parse_numbers
-from clfreport.data.predictions import Origin
+from clfreport.data.origins import Origin
 from clfreport.data.schema import ScoreColumns
 from clfreport.inputs.cells.columns import abridged, is_text, is_wordy, order_of, plain, to_labels
 from clfreport.inputs.cells.names import squash

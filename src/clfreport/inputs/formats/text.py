@@ -11,7 +11,7 @@ from clfreport.data.caching import cached_property
 from clfreport.data.errors import InputError
 from clfreport.data.limits import MAX_JSON_BYTES, MAX_ROW_BYTES
 from clfreport.data.numerals import any_match
-from clfreport.data.predictions import Origin
+from clfreport.data.origins import Origin
 from clfreport.inputs.cells.columns import plain
 
 COMPRESSIONS = {b"\x1f\x8b": "gzip", b"BZh": "bz2", b"\x28\xb5\x2f\xfd": "zstd"}

@@ -6,7 +6,8 @@ from clfreport.data.arrays import Bools
 from clfreport.data.errors import InputError
 from clfreport.data.options import Options
 from clfreport.data.options import ScoreKind as ScoreKind
-from clfreport.data.predictions import Model, Origin, Pairing, Predictions, Segments, left_out
+from clfreport.data.origins import Origin
+from clfreport.data.predictions import Model, Pairing, Predictions, Segments, left_out
 from clfreport.data.predictions import Remarks as Remarks
 from clfreport.data.predictions import Sample as Sample
 from clfreport.data.predictions import Target as Target
@@ -29,6 +30,7 @@ from clfreport.inputs.labels.order import find_scale as find_scale
 from clfreport.inputs.labels.sample import settle
 from clfreport.inputs.labels.scores import read_scores as read_scores
 from clfreport.inputs.labels.segments import cut_into_groups
+from clfreport.inputs.labels.tagging import Tagging
 from clfreport.inputs.labels.target import all_classes as all_classes
 from clfreport.inputs.labels.target import choose_target as choose_target
 from clfreport.inputs.labels.vocabulary import Vocabulary as Vocabulary
@@ -67,8 +69,9 @@ def _on(encoded: Encoded, chosen: list[Bools], options: Options, with_segments: 
 def _encode(files: list[Rows], options: Options) -> Encoded:
     if not any(rows.schema.sets for rows in files):
         return classify(files, options)
-    single = label_sets.as_single_labels(files, options)
-    return classify(*single) if single else label_sets.tag(files, options)
+    tagging = Tagging(files, options)
+    single = label_sets.as_single_labels(files, tagging, options)
+    return classify(*single) if single else label_sets.tag(files, tagging, options)
 
 
 def interpret(files: list[Rows], options: Options, pairing: Pairing, origins: tuple[Origin, ...]) -> Predictions:

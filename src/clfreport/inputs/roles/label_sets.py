@@ -19,10 +19,10 @@ from clfreport.data.schema import GIVEN, NAMED, Hint, ModelColumns, Role, ScoreC
 from clfreport.data.sets import LabelSets
 from clfreport.inputs.cells.columns import is_text, plain
 from clfreport.inputs.cells.hints import hint_of
-from clfreport.inputs.cells.names import frames_of, recognise, split_of, squash, with_role, words
+from clfreport.inputs.cells.names import frames_of, recognise, split_of, with_role, words
 from clfreport.inputs.cells.numbers import is_vector, to_vectors
 from clfreport.inputs.cells.sets import JOINERS, are_printed_lists, find_separator, from_cells
-from clfreport.inputs.cells.spelling import Matcher, clear_pair
+from clfreport.inputs.cells.spelling import Matcher, clear_pair, label_key
 from clfreport.inputs.formats.table import Table
 from clfreport.inputs.roles.models import target_of, two_candidates
 from clfreport.inputs.roles.truth import Reading, proposals
@@ -47,16 +47,12 @@ class Family(NamedTuple):
         return names, tags
 
 
-def _key(label: str) -> str:
-    return squash(label) or label
-
-
 def _families(names: Iterable[str]) -> list[Family]:
     """Those with the longest stems come first."""
     found: dict[tuple[str, str], dict[str, tuple[str, str]]] = defaultdict(dict)
     for name in names:
         for before, label, after in frames_of(name):
-            found[before, after].setdefault(_key(label), (name, label))
+            found[before, after].setdefault(label_key(label), (name, label))
     families = [Family(" ".join(frame).strip(), columns) for frame, columns in found.items() if len(columns) > 1]
     return sorted(families, key=lambda family: -len(family.stem))
 
@@ -157,7 +153,7 @@ def _in_columns(table: Table, options: Options, names: list[str], given: list[st
             outputs.add_families(keys, columns)
             rest = {key: name for key, (name, _) in truth.columns.items() if truth.stem and key not in keys}
             others = [name for name in rest.values() if is_yes_no(table, name)]
-            predicted = {_key(recognise(name).tag) for name in with_role(names, Role.PREDICTED)}
+            predicted = {label_key(recognise(name).tag) for name in with_role(names, Role.PREDICTED)}
             if any(key in predicted and name not in others for key, name in rest.items()):
                 break
             if reading := outputs.reading(SetColumns(columns, tags, others=tuple(others)), GIVEN if given else NAMED):
@@ -198,7 +194,7 @@ def _in_cells(table: Table, options: Options, names: list[str], truth: str, cell
     separator = find_separator({*texts, *true})
     if not is_list and not (separator and separator in "".join(cells(truth))):
         return None
-    keys = set(map(_key, _head_sets(table, truth, separator).labels)) - {""}
+    keys = set(map(label_key, _head_sets(table, truth, separator).labels)) - {""}
     outputs.add_families(keys, [truth], whole=True)
     in_families = {name for one in chain(*outputs.scores.values()) for name in one.names}
     in_families |= {name for one in outputs.labels.values() for name in one.names}
@@ -211,7 +207,7 @@ def _in_cells(table: Table, options: Options, names: list[str], truth: str, cell
         if _is_score_list(table, name) or (name in outputs.score and is_vector(table.head[name])):
             outputs.scores[model].append(ScoreColumns((name,), role, model, is_vector=True))
         elif name in said:
-            given = set(map(_key, _head_sets(table, name, separator).labels)) - {""}
+            given = set(map(label_key, _head_sets(table, name, separator).labels)) - {""}
             if given & keys or name in outputs.predicted or not (tag or given):
                 outputs.labels.setdefault(model, SetColumns((name,), separator=separator))
     return outputs.reading(SetColumns((truth,), separator=separator), GIVEN if options.truth else NAMED)

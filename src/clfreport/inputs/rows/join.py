@@ -7,7 +7,8 @@ from clfreport.data import wording
 from clfreport.data.arrays import Bools
 from clfreport.data.errors import InputError, listed
 from clfreport.data.options import Options
-from clfreport.data.predictions import Origin, Remarks, notice
+from clfreport.data.origins import Origin
+from clfreport.data.predictions import Remarks, notice
 from clfreport.data.schema import Role
 from clfreport.inputs.cells.columns import plain, to_ids, to_labels
 from clfreport.inputs.cells.names import frames_of, recognise, squash, with_role

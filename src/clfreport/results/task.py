@@ -1,0 +1,37 @@
+"""What a task tells the rest of the program."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from clfreport.stats.decisions import Formula
+from clfreport.stats.estimate import Statistic
+from clfreport.stats.metrics import Metric
+
+if TYPE_CHECKING:
+    from clfreport.results.comparison import Test
+    from clfreport.results.model import ModelResult
+
+
+@dataclass(frozen=True)
+class Task:
+    """Everything that differs between tasks. Each file of `tasks/` makes one."""
+
+    name: str  # in the JSON
+    result: type["ModelResult"]
+    metrics: Mapping[str, Metric]
+    own_statistic: Callable[[Formula], Statistic]  # of a user's function of the counts
+    auc: str
+    headline: Mapping[str, str]  # metrics with a gloss; the first four that apply are shown
+    deciding: tuple[str, ...]  # the first that every model has ranks them
+    leaderboard: tuple[str, ...]
+    tests: Mapping[str, "Test"]  # of a difference between two models on the same rows
+    group_columns: tuple[str, ...]
+    group_gaps: tuple[str, ...]
+    group_tests: tuple[str, ...]
+    slice_tests: Mapping[str, int | None]  # shares of right answers, each with its true class or None for all
+    voice: str  # how its results are put in words: a name in text/__init__.py
+    sections: str  # names in sections/catalogue.py, in order
+    other_sections: str  # why the rest do not apply
+    noun: str = "class"
+    nouns: str = "classes"
