@@ -21,7 +21,7 @@ import clfreport
 from clfreport import cli
 from clfreport.inputs.formats import table
 
-DEEP = "[" * 100_000 + "]" * 100_000
+DEEP = "[1," * 100_000 + "1" + "]" * 100_000
 BAD_FILES = {
     "huge scores": ("y_true,score\n1,1e308\n0,-1e308\n1,3\n", [], "1e+308"),
     "huge weights": ("y_true,y_prob,w\n1,0.9,1e160\n0,0.2,1e160\n", ["--weight", "w"], "1e+160"),

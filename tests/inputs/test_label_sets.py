@@ -27,6 +27,10 @@ def cells(form):
     return pd.DataFrame({"labels": map(form, lists(TRUE)), "predictions": map(form, lists(SAID))})
 
 
+def codes_of(matrix, separator, form="{}"):
+    return [form.format(separator.join(map(str, np.flatnonzero(row)))) for row in matrix]
+
+
 def side_by_side(*parts):
     return pd.concat(parts, axis=1)
 
@@ -70,6 +74,10 @@ LAYOUTS = {
     "capitals": cells("|".join).assign(predictions=lambda table: table.predictions.str.upper().replace("", "None")),
     "joined, with scores": side_by_side(cells("|".join).labels, columns("prob_{}", SCORES)),
     "own name": cells("|".join).set_axis(["tags", "predicted_tags"], axis=1),
+    "short stems": side_by_side(columns("y_{}", TRUE), columns("p_{}", SCORES)),
+    "codes beside names": cells(str)
+    .rename(columns={"labels": "label_names"})
+    .assign(labels=codes_of(TRUE, ", ", "[{}]")),
     "list and joined": cells(str).assign(predictions=cells(",".join).predictions),
 }
 
@@ -99,6 +107,17 @@ def test_lists_in_parquet_and_json_lines():
 )
 def test_arrays(arrays):
     assert counts(**arrays) == EXPECTED
+
+
+@pytest.mark.parametrize("separator", [" ", ","])
+def test_joined_codes(separator):
+    table = pd.DataFrame({"y_true": codes_of(TRUE, separator), "y_pred": codes_of(SAID, separator)})
+    assert counts(saved(table), classes=LABELS) == EXPECTED
+
+
+def test_a_stray_cell_is_named():
+    for column in ("true_bug", "prob_bug"):
+        assert_refused([column, "'oops'"], saved(WIDE.assign(**{column: ["oops", *WIDE[column][1:]]})))
 
 
 def test_printed_indicator_arrays():
@@ -144,6 +163,7 @@ def test_a_spreadsheets_empty_rows_are_no_cases():
         ["Carcinoma", "Carcinoma, ductal", "Carcinoma, lobular"],
         ["male|young", "male|old", "female|young", "female|old"],
         ["[0, 10]", "[10, 20]", "(20, 30]"],
+        ["north", "east", "north east", "south", "south east"],
         ["[CLS]", "[SEP]", "[MASK]"],
     ],
 )

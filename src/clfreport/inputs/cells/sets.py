@@ -19,7 +19,7 @@ from clfreport.data.sets import LabelSets
 from clfreport.inputs.cells.columns import is_text, plain, to_labels
 from clfreport.inputs.cells.spelling import clear_pair, fold, folded, is_number, tidy
 
-JOINERS = "|;,"
+JOINERS = "|;, "
 LEAST_MOVING = 0.25
 _PRINTED = re.compile(r"\s*(?:(?:frozen)?set\((.*)\)|\[(.*)\]|\{(.*)\}|\((.*)\))\s*", re.DOTALL)
 _QUOTED = re.compile(r""" "(?:[^"\\]|\\.)*" | '(?:[^'\\]|\\.)*' """, re.VERBOSE)
@@ -58,6 +58,8 @@ def are_printed_lists(cells: Collection[str]) -> bool:
 
 def _joins_labels(cells: Collection[str], separator: str) -> bool:
     """Labels also come alone, or change places. The parts of a name such as "Home, garden" do neither."""
+    if separator == " " and not all(re.fullmatch(r"0|[1-9]\d*", code) for cell in cells for code in cell.split()):
+        return False  # between words, a space is part of a name
     lists = [[part.strip().casefold() for part in cell.split(separator)] for cell in cells]
     alone = {parts[0] for parts in lists if len(parts) == 1}
     several = [parts for parts in lists if len(set(parts)) > 1]

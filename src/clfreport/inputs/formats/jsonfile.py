@@ -16,7 +16,7 @@ from clfreport.inputs.formats.table import HEAD_ROWS, Table, Wanted
 from clfreport.inputs.formats.text import TextFile
 
 BATCH_CHARACTERS = 1 << 23
-DEEP = r'(?:\[\s*|\{\s*"[^"]*"\s*:\s*){50}'
+DEEP = r"(?:[\[{][^\[\]{}\n]*){100}"
 
 
 def _parse(text: str, name: str, first_line: int = 1) -> Any:

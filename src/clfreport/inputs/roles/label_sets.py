@@ -22,11 +22,11 @@ from clfreport.inputs.cells.hints import hint_of
 from clfreport.inputs.cells.names import frames_of, recognise, split_of, with_role, words
 from clfreport.inputs.cells.numbers import is_vector, to_vectors
 from clfreport.inputs.cells.sets import JOINERS, are_printed_lists, find_separator, from_cells
-from clfreport.inputs.cells.spelling import Matcher, clear_pair, label_key
+from clfreport.inputs.cells.spelling import CLEAR_PAIRS, Matcher, clear_pair, label_key
 from clfreport.inputs.formats.table import Table
 from clfreport.inputs.roles.models import target_of, two_candidates
 from clfreport.inputs.roles.truth import Reading, proposals
-from clfreport.inputs.roles.values import SCORE_ROLES, are_twins, has_fraction
+from clfreport.inputs.roles.values import SCORE_ROLES, are_twins, has_fraction, share_in
 
 TRUTH_ROLES = (Role.TRUTH, Role.LABEL, Role.MAYBE_TRUTH)
 Cells = Callable[[str], Collection[str]]  # a column's distinct texts
@@ -62,8 +62,14 @@ def is_yes_no(table: Table, name: str) -> bool:
     return not pa.types.is_nested(table.head[name].type) and bool(clear_pair(labels) or not labels)
 
 
-def _holds_scores(table: Table, names: Sequence[str]) -> bool:
-    return all(table.head_numbers(name) is not None for name in names)
+def _is_mostly_yes_no(table: Table, name: str) -> bool:
+    """So that a stray cell is reported, and not taken as a sign of another kind of table."""
+    return is_yes_no(table, name) or any(share_in(table, name, set(pair)) >= 0.95 for pair in CLEAR_PAIRS)
+
+
+def _holds_scores(table: Table, names: Sequence[str], role: Role | None) -> bool:
+    """Under a score's name, a word in one column is reported too."""
+    return (any if role else all)(table.head_numbers(name) is not None for name in names)
 
 
 class Outputs:
@@ -90,7 +96,7 @@ class Outputs:
         if may_be_labels and all(is_yes_no(self.table, name) for name in names):
             if role or names[0] in self.predicted:
                 self.labels.setdefault(model, SetColumns(names, tags))
-        elif _holds_scores(self.table, names):
+        elif _holds_scores(self.table, names, role):
             self.scores[model].append(ScoreColumns(names, role, model, tags))
 
     def add_families(self, keys: Collection[str], truth: Collection[str], whole: bool = False) -> None:
@@ -124,7 +130,7 @@ def _are_labels(table: Table, names: Sequence[str], tags: Sequence[str]) -> bool
     """Rather than the same truth again for each model, split or fold."""
     if any(split_of(tag) or hint_of(tag) in (Hint.FOLD, Hint.SEED) for tag in tags):
         return False
-    if not all(is_yes_no(table, name) for name in names):
+    if not all(_is_mostly_yes_no(table, name) for name in names):
         return False
     return not all(are_twins(table, names[0], name) and not _opposed(table, names[0], name) for name in names[1:])
 
@@ -183,10 +189,14 @@ def _is_score_list(table: Table, name: str) -> bool:
     return False
 
 
+def _is_list(table: Table, name: str, cells: Cells) -> bool:
+    return pa.types.is_nested(table.head[name].type) or are_printed_lists(cells(name))
+
+
 def _in_cells(table: Table, options: Options, names: list[str], truth: str, cells: Cells) -> Reading | None:
     outputs = Outputs(table, options, [name for name in names if name != truth])
     said = outputs.predicted or ([] if outputs.score else with_role(outputs.names, Role.PREDICTED))
-    is_list = pa.types.is_nested(table.head[truth].type) or are_printed_lists(cells(truth))
+    is_list = _is_list(table, truth, cells)
     if not is_list and not any(mark in cell for cell in cells(truth) for mark in JOINERS):
         return None
     texts = [cell for name in (truth, *said) if not are_printed_lists(cells(name)) for cell in cells(name)]
@@ -228,11 +238,14 @@ def find_label_sets(
     truths = given or next(filter(None, tiers), with_role(names, None)[:50])
     cells = cache(cells or partial(_head_texts, table))
     readings = [found for truth in truths if (found := _in_cells(table, options, names, truth, cells))]
+    if not readings and not given and any(_is_list(table, truth, cells) for truth in truths):  # codes beside names
+        others = [name for name in with_role(names, *TRUTH_ROLES) if name not in truths]
+        readings = [found for truth in others if (found := _in_cells(table, options, names, truth, cells))]
     if len(readings) > 1:
         raise two_candidates([reading.truth for reading in readings], "the truth", "truth")
     if readings or given or tiers[0]:
         return next(iter(readings), None)
-    return _in_columns(table, options, names, []) if any(tiers) or with_role(names, Role.LABEL) else None
+    return _in_columns(table, options, names, []) if any(tiers) or with_role(names, *TRUTH_ROLES) else None
 
 
 def narrowed(reading: Reading, label: str) -> Reading:
