@@ -1,6 +1,6 @@
 """Print every speed ratio beside its target: python benchmarks/run.py [GROUP ...]
 
-Linux or macOS. It needs the test extra, about 5 GB of disk in benchmarks/.work, and 20 minutes.
+Linux or macOS. It needs scikit-learn, openpyxl, about 12 GB of disk in benchmarks/.work, and 25 minutes.
 """
 
 import sys

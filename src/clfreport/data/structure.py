@@ -1,7 +1,9 @@
 """What a row is: which rows are one case again, and which are not independent."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,6 +24,34 @@ class Structure:
     reasons: Mapping[str, str] = field(default_factory=dict)  # for models, folds, repeats and clusters
 
 
+class ClusterSums(NamedTuple):
+    """The rows' influences on a statistic, and their sizes: by cluster, and as sums of squares."""
+
+    totals: Floats
+    sizes: Floats
+    spread: float
+    size_spread: float
+
+    def less(self, other: "ClusterSums", spread: float) -> "ClusterSums":
+        """For the difference of two statistics, whose rows have this spread."""
+        size_spread = (math.sqrt(self.size_spread) + math.sqrt(other.size_spread)) ** 2
+        return ClusterSums(self.totals - other.totals, self.sizes + other.sizes, spread, size_spread)
+
+    def design_effect(self, level: float) -> float:
+        """How many of these rows are worth one independent row: see docs/methods.md."""
+        from scipy.special import ndtri, stdtrit
+
+        if not self.sizes.any():
+            return 1
+        shares, if_identical = self.sizes / self.sizes.sum(), max(1, dot(self.sizes, self.sizes) / self.size_spread)
+        if not self.spread:
+            return if_identical
+        totals, tail = self.totals / np.maximum(1 - shares, 0.05), (1 + level) / 2
+        allowance = (stdtrit(max(1 / dot(shares, shares) - 1, 2), tail) / ndtri(tail)) ** 2
+        least = if_identical if np.count_nonzero(shares) < 3 else 1  # one or two clusters cannot show their spread
+        return float(max(least, allowance * dot(totals, totals) / self.spread))
+
+
 @dataclass(frozen=True)
 class Clusters:
     """Each row's cluster, numbered from 0, with its total weight and total squared weight."""
@@ -40,26 +70,9 @@ class Clusters:
     def _sum_of_squares(self, values: Floats) -> float:
         return dot(values, values) if self.square is None else float(np.einsum("i,i,i", values, values, self.square))
 
-    def design_effect(self, influence: Floats, size: Floats, level: float) -> float:
-        """How many of these rows are worth one independent row, for a statistic: see docs/methods.md.
-
-        `influence` is how much each row moves the statistic, and `size` how much it could.
-        """
-        from scipy.special import ndtri, stdtrit
-
-        sizes = add_by(self.codes, self._weighted(size))
-        if not sizes.any():
-            return 1
-        shares = sizes / sizes.sum()
-        totals = add_by(self.codes, self._weighted(influence))
-        centre = totals.sum() / sizes.sum()
-        influence, totals = influence - size * centre, totals - sizes * centre
-        spread, concentration = self._sum_of_squares(influence), dot(shares, shares)
-        if_identical = max(1, dot(sizes, sizes) / self._sum_of_squares(size))
-        if not spread:
-            return if_identical
-        totals /= np.maximum(1 - shares, 0.05)
-        tail = (1 + level) / 2
-        allowance = (stdtrit(max(1 / concentration - 1, 2), tail) / ndtri(tail)) ** 2
-        least = if_identical if np.count_nonzero(sizes) < 3 else 1  # one or two clusters cannot show their spread
-        return float(max(least, allowance * dot(totals, totals) / spread))
+    def add_up(self, influence: Floats, size: Floats) -> tuple[ClusterSums, Floats]:
+        """`influence` is how much each row moves a statistic, and `size` how much it could. Also gives it centred."""
+        totals, sizes = (add_by(self.codes, self._weighted(values)) for values in (influence, size))
+        centre = totals.sum() / sizes.sum() if sizes.any() else 0
+        influence = influence - size * centre
+        return ClusterSums(totals - sizes * centre, sizes, *map(self._sum_of_squares, (influence, size))), influence

@@ -23,7 +23,8 @@ class Drawing:
             _queued[next(_numbers)] = self
 
     def _draw_here(self) -> None:
-        self._svg = style.to_svg(style.make_figure(*self._job))
+        with style.styled():
+            self._svg = style.to_svg(style.make_figure(*self._job))
 
     def _help(self) -> bool:
         """Draw a later figure while this one is waited for. False if there is none."""

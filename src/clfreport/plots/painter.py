@@ -73,7 +73,7 @@ def _serve() -> None:
 
     gc.freeze()
     gc.enable()
-    with suppress(EOFError):  # ends when the other process does
+    with suppress(EOFError), style.styled():  # ends when the other process does
         while True:
             svg = style.to_svg(style.make_figure(*pickle.load(sys.stdin.buffer)))
             sys.stdout.buffer.write(pickle.dumps(svg))

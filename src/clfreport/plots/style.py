@@ -7,7 +7,7 @@ import textwrap
 import threading
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -72,10 +72,14 @@ class Layout(NamedTuple):
 
 @contextmanager
 def styled() -> Iterator[None]:
+    """Inside another such block it costs nothing."""
     import matplotlib.style
 
-    with _ONE_AT_A_TIME, matplotlib.style.context(["default", STYLE]), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")  # browsers draw them
+    with _ONE_AT_A_TIME, ExitStack() as stack:
+        if matplotlib.rcParams["svg.hashsalt"] != STYLE["svg.hashsalt"]:
+            stack.enter_context(matplotlib.style.context(["default", STYLE]))
+            stack.enter_context(warnings.catch_warnings())
+            warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")  # browsers draw them
         yield
 
 

@@ -5,13 +5,14 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import combinations
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from clfreport.data import parallel
 from clfreport.data.arrays import Floats
 from clfreport.data.caching import cached_property
+from clfreport.data.structure import ClusterSums
 from clfreport.results.model import ModelResult
 from clfreport.stats import compare, grades, ranking
 from clfreport.stats.compare import Deviations, Difference, Disagreement, Joint
@@ -20,6 +21,8 @@ from clfreport.stats.estimate import Confidence, Estimate, Undefined
 from clfreport.stats.intervals import holm
 from clfreport.stats.metrics import COST
 
+Shared = dict[tuple[ModelResult, object], Any]  # what is made once a model, for all its pairs
+Made = TypeVar("Made")
 BY_DELTA = ("main", "ranking", "rates", "weighted", "rare")  # topics whose influences are true derivatives
 MATERIAL_GAP = 0.01  # of a metric that runs to 1
 MATERIAL_COST = 0.05  # of the cost
@@ -30,6 +33,28 @@ def margin(model: ModelResult, metric: str) -> float:
     return MATERIAL_COST * (model[metric].value or 1) if metric == COST else MATERIAL_GAP
 
 
+def _once(shared: Shared, model: ModelResult, key: object, make: Callable[[ModelResult], Made]) -> Made:
+    if (model, key) not in shared:
+        shared[model, key] = make(model)
+    return shared[model, key]
+
+
+def _confidence(a: ModelResult, b: ModelResult, metric: str, shared: Shared) -> Confidence:
+    """With the design effect of the difference in a metric."""
+    clusters = a.sample.clusters
+    if not clusters:
+        return a.confidence
+
+    def add_up(model: ModelResult) -> tuple[ClusterSums, Deviations]:
+        influence = model.metrics[metric].statistic.influence(model.evidence).by_row()
+        sums, centred = clusters.add_up(influence.values, influence.sizes)
+        return sums, Deviations.of(centred if clusters.square is None else centred * np.sqrt(clusters.square))
+
+    (mine, my_rows), (theirs, their_rows) = (_once(shared, model, metric, add_up) for model in (a, b))
+    level = a.confidence.level
+    return Confidence(level, mine.less(theirs, my_rows.variance_less(their_rows)).design_effect(level))
+
+
 class Comparison:
     """Differences are a minus b."""
 
@@ -37,7 +62,7 @@ class Comparison:
         self.a, self.b, self.paired = a, b, a.sample is b.sample
         self.metrics: dict[str, Difference] = {}
 
-    def test(self, metrics: Iterable[str], shared: "Shared") -> None:
+    def test(self, metrics: Iterable[str], shared: Shared) -> None:
         self.metrics |= {metric: self.difference(metric, shared) for metric in metrics}
         for large in ("joint", "_both_scored"):  # there may be hundreds of pairs
             vars(self).pop(large, None)
@@ -60,22 +85,22 @@ class Comparison:
             raise Undefined("no case has a score from both")
         return self.a.part(rows), self.b.part(rows)
 
-    def difference(self, metric: str, shared: "Shared") -> Difference:
+    def difference(self, metric: str, shared: Shared) -> Difference:
         try:
             return self._difference(metric, shared)
         except Undefined as undefined:
             return Difference(Estimate(None, reason=str(undefined)))
 
-    def _difference(self, metric: str, shared: "Shared") -> Difference:
+    def _difference(self, metric: str, shared: Shared) -> Difference:
         first, second = self.a.judged(metric), self.b.judged(metric)
         _ = first.parts, second.parts
         test = self.a.task.tests.get(metric) or (self.a.metrics[metric].topic in BY_DELTA and delta_test(metric))
         if not test or not self.paired or first is not self.a[metric] or second is not self.b[metric]:
             return compare.unpaired(first, second, Confidence(self.a.confidence.level))
         a, b = self._both_scored if self.a.metrics[metric].needs_scores else (self.a, self.b)
-        gap, statistic = a[metric].parts[0] - b[metric].parts[0], a.metrics[metric].statistic
-        confidence = a.evidence.allowing_for(lambda: statistic.influence(a.evidence) - statistic.influence(b.evidence))
-        return test(Paired(a, b, lambda: self.joint, gap, confidence, shared if a is self.a else {}))
+        shared = shared if a is self.a else {}
+        gap, confidence = a[metric].parts[0] - b[metric].parts[0], _confidence(a, b, metric, shared)
+        return test(Paired(a, b, lambda: self.joint, gap, confidence, shared))
 
     def is_clear(self, metric: str) -> bool:
         p = self.metrics[metric].p_adjusted
@@ -101,16 +126,13 @@ class Paired(NamedTuple):
     joint: Callable[[], Joint]
     gap: float
     confidence: Confidence
-    shared: "Shared"
+    shared: Shared
 
     def variance(self, deviations: Callable[[ModelResult], Deviations]) -> float:
-        for model in (self.a, self.b):
-            if (model, deviations) not in self.shared:
-                self.shared[model, deviations] = deviations(model)
-        return self.shared[self.a, deviations].variance_less(self.shared[self.b, deviations])
+        mine, theirs = (_once(self.shared, model, deviations, deviations) for model in (self.a, self.b))
+        return mine.variance_less(theirs)
 
 
-Shared = dict[tuple[ModelResult, Callable[[ModelResult], Deviations]], Deviations]  # among many pairs
 Test = Callable[[Paired], Difference]
 
 

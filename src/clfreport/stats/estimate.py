@@ -73,7 +73,7 @@ class Evidence:
     clusters: Clusters | None
 
     def allowing_for(self, influence: Callable[[], Influence]) -> Confidence:
-        """The one place where clusters reach an interval or a test."""
+        """Where clusters reach the interval of any one statistic."""
         if not self.clusters:
             return self.confidence
         return Confidence(self.confidence.level, influence().design_effect(self.clusters, self.confidence.level))

@@ -53,9 +53,9 @@ class Influence:
 
     def design_effect(self, clusters: Clusters, level: float) -> float:
         if not self.cells:
-            return clusters.design_effect(self.values, self.sizes, level)
+            return clusters.add_up(self.values, self.sizes)[0].design_effect(level)
         added = self.cells.added
-        return added.clusters.design_effect(self.values[added.codes], self.sizes[added.codes], level)
+        return added.clusters.add_up(self.values[added.codes], self.sizes[added.codes])[0].design_effect(level)
 
 
 def gradient(function: Callable[[Floats], Floats], counts: Floats) -> Floats:

@@ -34,7 +34,9 @@ def _widest(groupings: Mapping[str, Ints], model: Model) -> str:
         return next(iter(groupings))
     errors, ones = _errors(model), np.ones(len(model.sample.truth))
     samples = {name: replace(model.sample, cluster_codes=codes) for name, codes in groupings.items()}
-    effects = {name: s.clusters.design_effect(errors, ones, 0.95) for name, s in samples.items() if s.clusters}
+    effects = {
+        name: s.clusters.add_up(errors, ones)[0].design_effect(0.95) for name, s in samples.items() if s.clusters
+    }
     return max(effects, key=effects.__getitem__)
 
 
