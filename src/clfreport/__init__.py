@@ -1,11 +1,10 @@
 """An honest, one-page report on a classifier's predictions."""
 
-import gc
 import sys
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 from clfreport.data.errors import InputError, RequirementError
+from clfreport.data.imports import import_quickly
 from clfreport.data.version import __version__
 
 if TYPE_CHECKING:
@@ -42,15 +41,8 @@ def __getattr__(name: str) -> object:
     if name not in _HOMES:
         raise AttributeError(f"module 'clfreport' has no attribute {name!r}")
     if name == "Report" and "ipykernel" in sys.modules and "clfreport.report" not in sys.modules:
-        import_module("clfreport.plots.painter").start()  # so that its imports run beside ours
-    was_collecting = gc.isenabled()
-    gc.disable()  # imports make many objects and free none, so collections would be a fifth of their time
-    try:
-        globals()[name] = getattr(import_module(f"clfreport.{_HOMES[name]}"), name)
-    finally:
-        if was_collecting:
-            gc.enable()
-    return globals()[name]
+        import_quickly("clfreport.plots.painter").start()  # so that its imports run beside ours
+    return getattr(import_quickly(f"clfreport.{_HOMES[name]}"), name)
 
 
 def __dir__() -> list[str]:

@@ -1,5 +1,6 @@
 """An ordered set of sections and notes, saved as one page."""
 
+import gc
 import json
 import sys
 from collections.abc import Iterable, Sequence
@@ -9,6 +10,7 @@ from typing import Any
 
 from clfreport.data import urls
 from clfreport.data.errors import InputError
+from clfreport.data.imports import import_quickly
 from clfreport.jupyter import page, saved
 from clfreport.jupyter.cells import MAY_FAIL, Cell, Output
 from clfreport.jupyter.kernel import Kernel, Run, running_kernel
@@ -77,8 +79,11 @@ class Report:
     def __init__(self, title: str | None = None, items: Iterable[object] = (), *, notebook: bool = False) -> None:
         self._title, self._is_notebook = title, notebook
         items = [item.begun() if isinstance(item, Section) else item for item in items]
-        if running_kernel() and not items:
+        if (kernel := running_kernel()) and not items:
             painter.start()
+            if kernel.is_batch and notebook:
+                import_quickly("pandas")  # Arrow would, at the first read
+                gc.freeze()  # or every collection, and the kernel's exit, would search all the libraries' objects
         self._entries = [self._entry(item, _fragment(item), None) for item in items]
 
     def _entry(self, item: object, fragment: html.Fragment, run: Run | None, **more: object) -> _Entry:

@@ -1,0 +1,16 @@
+"""Import large libraries quickly."""
+
+import gc
+from importlib import import_module
+from types import ModuleType
+
+
+def import_quickly(name: str) -> ModuleType:
+    """Imports make many objects and free none, so collections would be a fifth of their time."""
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return import_module(name)
+    finally:
+        if was_collecting:
+            gc.enable()
