@@ -141,6 +141,7 @@ FEATURES = {  # each one's options, and the most that it may take over the plain
     "amounts and splits": ({"cost_false_negative": "amount", "tune_on": "split=val"}, None),
     "five grades": ({"ordered": True}, None),
 }
+TOO_WIDE_TO_HOLD = ("30 models", "20 columns to search")  # at ten million rows
 API = "import clfreport, sys; clfreport.evaluate(sys.argv[1], **eval(sys.argv[2])).report().save('ours.html')"
 
 
@@ -161,7 +162,7 @@ def features():
         ratios = [
             " / ".join(f"{a.seconds / b.seconds:.1f}x" for a, b in zip(costs[n], plain[n], strict=True)) for n in plain
         ]
-        sizes = (100_000, SIZES[1]) if shape == "30 models" else SIZES[1:]  # ten million rows of 30 would be streamed
+        sizes = (100_000, SIZES[1]) if shape in TOO_WIDE_TO_HOLD else SIZES[1:]
         small, large = race([interfaces(simulated.file(rows, shape=shape), options)[0] for rows in sizes], 1)
         growth = f"{large.seconds / small.seconds:.1f}x, {large.megabytes / small.megabytes:.1f}x"
         memory = f"{costs[SIZES[1]][0].megabytes:,.0f} MB"

@@ -67,7 +67,7 @@ def test_every_route_gives_the_same_page(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "notebook", [TEMPLATE, ROOT / "tests" / "released" / "report-0.1.ipynb"], ids=["current", "0.1"]
+    "notebook", [TEMPLATE, *sorted((ROOT / "tests" / "released").glob("*.ipynb"))], ids=lambda path: path.stem
 )
 def test_the_template_runs_unchanged_on_its_example(notebook):
     assert run("papermill", notebook, "run.ipynb").returncode == 0

@@ -14,6 +14,7 @@ from samples import TEMPLATE, binary, result, soup
 
 import clfreport
 from clfreport.cli import main
+from clfreport.data import urls
 
 SECRET = "s3cr/et"
 
@@ -87,6 +88,11 @@ def test_credentials_reach_no_page_json_or_message(frame, capsys):
         assert main(flags) == 2
     told = "".join([*capsys.readouterr(), Path("r.html").read_text(), Path("m.json").read_text(), read(f"{root}/r.md")])
     assert "s3cr" not in told and "memory://host/gone.csv" in told
+
+
+@pytest.mark.parametrize("start", ["u:a/b?c#d@", "u:a@b@", "token@", ""])
+def test_a_url_is_shown_without_its_user_or_its_query(start):
+    assert urls.shown(f"s3://{start}host:9000/a@b/p.csv?to=x@y&sig=z") == "s3://host:9000/a@b/p.csv"
 
 
 def test_a_missing_back_end_is_named(monkeypatch):

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.figure import Figure
-from samples import ROOT, binary, flat, headings, multiclass, soup
+from samples import DATA, ROOT, binary, flat, headings, multiclass, soup
 
 import clfreport
 from clfreport.stats.estimate import Estimate
@@ -177,3 +177,11 @@ def test_results_of_schema_version_1_keep_their_shape():
     options = {"score": "y_score,b", "by": "g", "prevalence": 0.1, "cost_false_negative": 3, "require": "f1>0"}
     assert flat(stored).keys() <= flat(clfreport.evaluate(frame, **options).to_dict()).keys()
     assert stored["schema_version"] == clfreport.evaluate(frame).to_dict()["schema_version"]
+
+
+def test_the_result_of_release_0_2_keeps_its_shape_and_serves_as_a_baseline():
+    path = ROOT / "tests" / "released" / "result-0.2.json"
+    options = {"by": "auto,channel", "cost_false_negative": 50, "min_recall": 0.8, "require": "auc.change>=0"}
+    found = clfreport.evaluate(DATA / "fraud.csv", baseline=path, **options).to_dict()
+    assert flat(json.loads(path.read_text(encoding="utf-8"))).keys() <= flat(found).keys()
+    assert found["requirements"][0]["passed"] and found["change"]["metrics"]["cost_per_case"]["value"] == 0

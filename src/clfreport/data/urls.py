@@ -18,7 +18,8 @@ def shown(location: object) -> str:
     """Without a user, a password or a query."""
     if not is_url(location):
         return str(location)
-    address = re.sub(r"(?s)://[^/?#]*(:[^?#]*)?@", "://", str(location))
+    user = r"[^/:@?#]*(:(?!\d+([/?#]|$))[^@]*)?@"  # a password may hold any mark, but a port is none
+    address = re.sub(rf"://({user})+", "://", str(location))
     return re.sub(r"(?s)[?#].*", "", address)
 
 

@@ -38,11 +38,15 @@ class Ranked(Decisions):
 
     @property
     def row_steps(self) -> Ints:
-        """For each row, the first step that flags it, or one past the last. Sorting is quicker than searching."""
-        scores, thresholds = self.rows().scores, self.steps.threshold
-        order, steps = scores.argsort(), np.empty(len(scores), np.int32)
-        sizes = np.diff(scores[order].searchsorted(thresholds[::-1]), prepend=0, append=len(scores))
-        steps[order] = np.arange(len(thresholds), -1, -1, dtype=np.int32).repeat(sizes)
+        """For each row, the first step that flags it, or one past the last."""
+        scores, rising = self.rows().scores, self.steps.threshold[::-1]
+        steps = np.empty(len(scores), np.int32)
+
+        def fill(piece: slice) -> None:  # a search is far quicker for sorted scores, and a sort is quick in cache
+            order = scores[piece].argsort()
+            steps[piece][order] = len(rising) - rising.searchsorted(scores[piece][order], "right")
+
+        parallel.each(fill, parallel.pieces(len(scores), 1 << 18), len(scores))
         return steps
 
     @property
@@ -111,7 +115,7 @@ def newcombe(auc: float, positives: float, negatives: float, confidence: Confide
 
     def limit(outer: float) -> float:
         inner = float(auc)
-        for _ in range(40):
+        for _ in range(30):
             middle = (inner + outer) / 2
             is_plausible = (auc - middle) ** 2 <= z2 * newcombe_variance(middle, *sizes)
             inner, outer = (middle, outer) if is_plausible else (inner, middle)

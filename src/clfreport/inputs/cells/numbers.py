@@ -42,8 +42,12 @@ def to_numbers(column: pa.ChunkedArray, name: str) -> Floats:
 
 
 def refuse_infinite(numbers: Floats, name: str) -> None:
-    extreme = max(np.fmax.reduce(numbers, None, initial=0), -np.fmin.reduce(numbers, None, initial=0))
-    if extreme > LARGEST_NUMBER:
+    flat = numbers.ravel()
+    is_too_large = parallel.each(
+        lambda piece: (abs(flat[piece]) > LARGEST_NUMBER).any(), parallel.pieces(len(flat)), len(flat)
+    )
+    if any(is_too_large):
+        extreme = np.nanmax(abs(flat))
         what = "an infinite value" if np.isinf(extreme) else f"a number as large as {extreme:.3g}"
         raise InputError(f"Column {quote(name)} holds {what}. Use finite numbers, up to {LARGEST_NUMBER:g}.")
 
