@@ -68,7 +68,7 @@ class ModelResult(ABC):
         structure = model.sample.structure
         self.confidence = Confidence(options.confidence_level, 1 if structure.is_linked else structure.repeats)
         self._estimates: dict[str, Estimate] = {}
-        self.design_effect = cache(self._design_effect)
+        self.design_effect, self.baseline = cache(self._design_effect), cache(self._baseline)
 
     @property
     @abstractmethod
@@ -139,7 +139,7 @@ class ModelResult(ABC):
     def has(self, metric: str) -> bool:
         return self[metric].value is not None
 
-    def baseline(self, metric: str) -> float | None:
+    def _baseline(self, metric: str) -> float | None:
         no_skill = self.metrics[metric].baseline
         return float(no_skill(self.behind(metric).evidence)) if no_skill else None
 

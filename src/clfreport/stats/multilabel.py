@@ -255,4 +255,6 @@ def samples_f1_without_skill(evidence: Multilabel) -> float:
 
 def share_of_commonest_set(evidence: Multilabel) -> float:
     marks = evidence.true @ generator().integers(1 << 38, size=evidence.true.shape[1]).astype(float)
+    if evidence.sizes is None:  # a plain sort is far quicker than one that keeps track of rows
+        return float(np.unique(marks, return_counts=True)[1].max() / len(marks))
     return float(add_by(np.unique(marks, return_inverse=True)[1], evidence.mass).max() / evidence.mass.sum())

@@ -98,7 +98,8 @@ class HeldSource(Source):
             return ModelRows(model, None, *to_vectors(self.column(first, Kind.TEXT), first))
         scores = self._numbers(first)[None]
         if others:  # filled one column at a time, so that the scores are never held twice
-            scores = np.resize(scores, (len(columns.names), scores.size))
+            own, scores = scores[0], np.empty((len(columns.names), scores.size))
+            scores[0] = own
             for position, name in enumerate(others, 1):
                 scores[position] = self._numbers(name)
         return ModelRows(model, None, scores, columns.tags)
