@@ -228,7 +228,8 @@ MACRO_F1 = _with_labels(mean_of(f1_of), F1, _occurring, bias=-0.25)
 SAMPLES_F1 = Statistic(
     _mean_set_f1, _wilson(_influence_on_set_f1), _influence_on_set_f1, "Wilson, from the rows’ spread"
 )
-MACRO_AUC, MACRO_AVERAGE_PRECISION = _over_ranked(ranking.AUC, 0), _over_ranked(ranking.AVERAGE_PRECISION, 0.4)
+MACRO_AUC = _over_ranked(ranking.AUC, bias=-0.03)
+MACRO_AVERAGE_PRECISION = _over_ranked(ranking.AVERAGE_PRECISION, bias=0.4)
 
 
 # What a model with no skill gets: it gives every case the same labels.
