@@ -180,10 +180,9 @@ def bootstrap_test(formula: Formula) -> Test:
 def compare_all(models: Sequence[ModelResult], among: int) -> list[Comparison]:
     """Pairs come as (0, 1), (0, 2), (1, 2). Each metric's p-values are Holm-adjusted across every pair `among` all."""
     pairs, tests = [Comparison(a, b) for a, b in combinations(models, 2)], list(models[0].task.tests)
-    for some in (
-        tests[:1],
-        tests[1:],
-    ):  # in two passes, so that the first test's rows are let go before the last's are made
+    # With clusters every test keeps rows for each model. Otherwise only the first and the last few do.
+    passes = [[test] for test in tests] if models[0].sample.clusters else [tests[:1], tests[1:]]
+    for some in passes:  # so that one test's rows are let go before another's are made
         parallel.each(partial(Comparison.test, metrics=some, shared={}), pairs, len(models[0].sample.truth))
     for metric in models[0].task.tests:
         tested = {pair: p for pair in pairs if (p := pair.metrics[metric].p) is not None}
