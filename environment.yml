@@ -4,18 +4,8 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python>=3.11
-  - jupyterlab>=4.2
-  - ipykernel>=6.29
-  - papermill>=2.6
-  - nbconvert-core>=7.16
-  - nbformat>=5.10
-  - numpy>=1.26
-  - scipy>=1.13
-  - pandas>=2.2.2
-  - pyarrow>=17
-  - matplotlib-base>=3.9
-  - seaborn-base>=0.13.2
+  - python=3.15
   - pip
-  - pip:
-      - -e . # clfreport, and the few small libraries that it needs besides
+  - pip: # conda-forge has no pandas or Arrow for Python 3.15 yet
+      - jupyterlab>=4.7.0
+      - -e . # clfreport, with the libraries that pyproject.toml requires

@@ -1,4 +1,6 @@
-"""Run the acceptance cases with every file counted in pieces, as if it were too large to hold.
+"""Run groups of acceptance cases with every file counted in pieces, as if it were too large to hold.
+
+    python .ci/streamed.py CASES_FOLDER GROUP ...
 
 A case must pass, or be refused with a message that says that the rows are too many, or be listed here.
 """
@@ -15,7 +17,7 @@ from clfreport.inputs.formats import table
 NEED_THE_ROWS = {"models_stacked_without_ids", "a_short_row_keeps_its_place", "a_weak_slice_nobody_named"}
 REFUSAL = re.compile(r"refus.*(too large|in memory)")
 
-folder = Path(sys.argv[1]).resolve()
+folder, groups = Path(sys.argv[1]).resolve(), sys.argv[2:]
 spec = importlib.util.spec_from_file_location("check", folder / "check.py")
 check = importlib.util.module_from_spec(spec)
 spec.loader.exec_module(check)
@@ -23,6 +25,8 @@ table.MEMORY_BUDGET = 0
 
 tally = dict.fromkeys(("passed", "refused", "need the rows", "failed"), 0)
 for case in json.loads((folder / "cases.json").read_text(encoding="utf-8")):
+    if case["group"] not in groups:
+        continue
     faults = check.run(case, folder, None)
     outcome = "refused" if faults and REFUSAL.match(faults[0]) else "failed" if faults else "passed"
     outcome = "need the rows" if outcome == "failed" and case["name"] in NEED_THE_ROWS else outcome
@@ -30,4 +34,4 @@ for case in json.loads((folder / "cases.json").read_text(encoding="utf-8")):
     if outcome == "failed":
         print(f"{case['name']}: {'; '.join(faults)}")
 print(tally)
-sys.exit(tally["failed"] > 0)
+sys.exit(tally["failed"] > 0 or not tally["passed"])
