@@ -1,11 +1,30 @@
 """The words and the JSON of a few reports. After a deliberate change, run pytest --snapshot-update."""
 
+from importlib import import_module
+
 import numpy as np
 import pandas as pd
 import pytest
 from samples import DATA, binary, multiclass, patients, scores_for, soup
 
 import clfreport
+
+
+class FrozenDraws(np.random.RandomState):
+    """NumPy may change a Generator's seeded draws in any release, but promises to keep RandomState's."""
+
+    def multinomial(self, n, pvals, size=None):
+        draw = super().multinomial
+        return np.array([draw(one, pvals) for one in n]) if np.ndim(n) else draw(n, pvals, size)
+
+    def integers(self, *arguments, **named):
+        return self.randint(*arguments, **named)
+
+
+@pytest.fixture(autouse=True)
+def draws_that_hold_on_any_numpy(monkeypatch):
+    import_module("seaborn")  # SciPy seeds a real Generator as it loads
+    monkeypatch.setattr(np.random, "default_rng", FrozenDraws)
 
 
 def three_models():
