@@ -54,6 +54,14 @@ def test_a_bad_output_path_exits_2_and_spares_the_input(csv, output, flag):
     assert cli.main([str(csv), flag, output]) == 2 and csv.read_bytes() == before
 
 
+@pytest.mark.parametrize("output", ["loop", "loop/r.html"])
+def test_a_loop_of_links_is_named_and_left_alone(csv, output):
+    Path("loop").symlink_to("loop")
+    with pytest.raises(clfreport.InputError, match="symbolic links"):
+        clfreport.evaluate(csv).report().save(output)
+    assert Path("loop").is_symlink()
+
+
 def test_odd_names_and_dates(csv, monkeypatch):
     monkeypatch.setenv("SOURCE_DATE_EPOCH", "")
     assert cli.main([str(csv.rename("~$x.csv")), "-o", "~$x.html"]) == 0 and Path("~$x.html").exists()

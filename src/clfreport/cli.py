@@ -18,6 +18,8 @@ from clfreport.data.version import __version__
 from clfreport.jupyter.parameters import template_path
 from clfreport.outputs.files import Location, check_endings, check_targets, to_location, write_files
 from clfreport.plots import painter
+lazy from clfreport.evaluation import evaluate
+lazy from clfreport.jupyter.runner import run_notebook
 
 EXIT_CODES = {RequirementError: 1, InputError: 2, RunError: 3, MemoryError: 3, KeyboardInterrupt: 130}
 LARGE_FILE = 10_000_000
@@ -65,8 +67,6 @@ def _copy_template(paths: list[str]) -> None:
 
 
 def _through_notebook(arguments: argparse.Namespace, options: dict[str, object]) -> None:
-    from clfreport.jupyter.runner import run_notebook
-
     files = arguments.predictions
     paths = {
         "predictions_path": files[0] if len(files) == 1 else files,
@@ -89,8 +89,6 @@ def _is_large(file: Location) -> bool:
 
 def _directly(arguments: argparse.Namespace, options: dict[str, object]) -> None:
     painter.start()
-    from clfreport.evaluation import evaluate
-
     files = [to_location(name) for name in arguments.predictions]
     slow = any(map(_is_large, files))
 

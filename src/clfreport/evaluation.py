@@ -4,7 +4,10 @@ import inspect
 import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol, cast, overload
+from typing import Any, Protocol, cast, overload
+
+lazy import pandas as pd
+lazy from matplotlib.axes import Axes
 
 from clfreport.data import wording
 from clfreport.data.errors import InputError, RequirementError, listed, quote, suggestion
@@ -20,26 +23,22 @@ from clfreport.stats.metrics import COST, metric_id
 from clfreport.stats.own_metrics import Given, name_metrics
 from clfreport.tasks import task_for
 from clfreport.text import advice, findings, structure, verdict
-
-if TYPE_CHECKING:
-    import pandas as pd
-    from matplotlib.axes import Axes
-
-    from clfreport.outputs.section import Section
-    from clfreport.report import Report
+lazy from clfreport.outputs.section import Section, make_section
+lazy from clfreport.report import Report
+lazy from clfreport.sections.catalogue import topics_of
 
 
 class _SectionMethod(Protocol):
     @overload
-    def __call__(self, *, title: str | None = None, lead: str | None = None) -> "Section": ...
+    def __call__(self, *, title: str | None = None, lead: str | None = None) -> Section: ...
     @overload
-    def __call__(self, *, ax: "Axes", title: str | None = None) -> "Axes": ...
+    def __call__(self, *, ax: Axes, title: str | None = None) -> Axes: ...
 
 
 def _section_method(key: str, about: str) -> _SectionMethod:
     def section(
-        self: "Evaluation", *, ax: "Axes | None" = None, title: str | None = None, lead: str | None = None
-    ) -> "Section | Axes":
+        self: Evaluation, *, ax: Axes | None = None, title: str | None = None, lead: str | None = None
+    ) -> Section | Axes:
         found = self._section(key)
         return found.reworded(title, lead) if ax is None else found.draw(ax, title)
 
@@ -56,9 +55,7 @@ class Evaluation:
         self._analysis = analysis
         self._sections: dict[str, Section] = {}
 
-    def _section(self, key: str) -> "Section":
-        from clfreport.outputs.section import make_section
-
+    def _section(self, key: str) -> Section:
         if key not in self._sections:
             self._sections[key] = make_section(key, self._analysis, self)
         return self._sections[key]
@@ -80,19 +77,15 @@ class Evaluation:
     segments = _section_method("segments", "Results for each group of the `by` columns.")
     methods = _section_method("methods", "Formulas, what was skipped, and where the numbers come from.")
 
-    def sections(self) -> Iterator["Section"]:
+    def sections(self) -> Iterator[Section]:
         """Those of the standard report, in order."""
-        from clfreport.sections.catalogue import topics_of
-
         return map(self._section, topics_of(self._analysis.task))
 
-    def report(self) -> "Report":
+    def report(self) -> Report:
         """The standard report."""
-        from clfreport.report import Report
-
         return Report(self._analysis.options.title, self.sections())
 
-    def model(self, name: str) -> "Evaluation":
+    def model(self, name: str) -> Evaluation:
         """One of several models, alone."""
         names = [model.name for model in self._analysis.models]
         if name not in names:
@@ -106,7 +99,7 @@ class Evaluation:
             raise InputError(f"This task has no metric {quote(name)}.{suggestion(name, model.metrics)}")
         return model[name]
 
-    def mistakes(self, n: int = 20, *, truth: object = None, predicted: object = None) -> "pd.DataFrame":
+    def mistakes(self, n: int = 20, *, truth: object = None, predicted: object = None) -> pd.DataFrame:
         """The most confident errors, with the file's own columns, perhaps of one true or one predicted class.
 
         These are rows, so they reach a page only through `report.add`.

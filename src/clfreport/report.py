@@ -27,6 +27,7 @@ from clfreport.outputs.files import (
 from clfreport.outputs.section import Results, Section
 from clfreport.outputs.summary import to_markdown
 from clfreport.plots import painter
+lazy from clfreport.outputs import markdown
 
 
 @dataclass(frozen=True)
@@ -53,8 +54,6 @@ def _fragment(item: Any) -> html.Fragment:
     if isinstance(item, Section):
         return item.fragment()
     if isinstance(item, str):
-        from clfreport.outputs import markdown
-
         return markdown.from_text(item)
     if hasattr(item, "template_string"):
         return foreign.from_styler(item)

@@ -70,7 +70,7 @@ def test_a_changed_source_gives_no_wrong_rows():
     table = TABLE.copy()
     table.to_csv("p.csv", index=False)
     from_frame, from_file = clfreport.evaluate(table), clfreport.evaluate("p.csv")
-    table.sort_values("y_score", inplace=True)
+    table.iloc[:] = table.sort_values("y_score").to_numpy()
     table.to_csv("p.csv")
     assert list(from_frame.mistakes(3).ticket) == list(WORST.ticket[:3])
     with pytest.raises(clfreport.InputError, match="has changed"):

@@ -140,7 +140,7 @@ def test_the_users_matplotlib_is_left_alone_and_has_no_effect(frame):
 
 
 def test_dates_are_drawn_as_a_trend(frame):
-    days = np.datetime64("2026-01-01") + np.arange(300)
+    days = np.datetime64("2026-01-01") + np.arange(300).astype("timedelta64[D]")
     section = clfreport.evaluate(frame.assign(day=days), by="day").segments()
     assert ticks(section.figure.axes[0])[0][0] == "2026-01"
     assert drawn(section, "values")[0][0, 1] == approx(values(frame[:31])["roc_auc"])

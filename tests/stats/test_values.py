@@ -125,7 +125,8 @@ def test_brier_skill_and_the_negative_class(frame):
     y, p, s = frame.to_numpy().T
     model = result(frame)["models"][0]
     assert model["metrics"]["brier_skill"]["value"] == approx(sk.r2_score(y, s))
-    for code, precision, recall, f1, support in zip("01", *sk.precision_recall_fscore_support(y, p), strict=True):
+    expected = sk.precision_recall_fscore_support(y, p, average=None)
+    for code, precision, recall, f1, support in zip("01", *expected, strict=True):
         found = {name: one["value"] for name, one in model["per_class"][code].items()}
         assert [found[name] for name in ("precision", "recall", "f1", "support")] == approx(
             [precision, recall, f1, support]

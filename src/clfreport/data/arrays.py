@@ -2,18 +2,17 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from clfreport.data import parallel
 
-Floats = NDArray[np.float64]
-Ints = NDArray[np.integer[Any]]
-Bools = NDArray[np.bool_]
-Index = Ints | Bools
-Number = TypeVar("Number", float, Floats)  # one value, or an array of them
+type Floats = NDArray[np.float64]
+type Ints = NDArray[np.integer[Any]]
+type Bools = NDArray[np.bool_]
+type Index = Ints | Bools
 
 
 def dot(a: Floats, b: Floats) -> float:
@@ -92,7 +91,7 @@ class Labels:
     codes: Ints
     names: tuple[str, ...]
 
-    def __getitem__(self, rows: Index) -> "Labels":
+    def __getitem__(self, rows: Index) -> Labels:
         return Labels(self.codes[rows], self.names)
 
     def map(self, values: ArrayLike, dtype: DTypeLike | None = None) -> np.ndarray:

@@ -11,6 +11,7 @@ from typing import Any
 
 from clfreport.data.errors import InputError, listed, quote, suggestion
 from clfreport.data.limits import LARGEST_NUMBER
+lazy from clfreport.data.numerals import to_number
 
 
 class ScoreKind(StrEnum):
@@ -48,8 +49,6 @@ def _texts(value: Any) -> tuple[str, ...]:
 def _float(value: Any) -> float:
     if not isinstance(value, str):
         return float(value)
-    from clfreport.data.numerals import to_number  # only now, since it loads Arrow
-
     return to_number(value, "The option")
 
 
@@ -126,7 +125,7 @@ class Options:
     confidence_level: float = _option(LEVEL, "Level of every interval", 0.95)
 
     @classmethod
-    def parse(cls, given: Mapping[str, object]) -> "Options":
+    def parse(cls, given: Mapping[str, object]) -> Options:
         checked = {}
         for name, value in given.items():
             if name not in DECLARED:

@@ -2,14 +2,11 @@
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
 
-Item = TypeVar("Item")
-Done = TypeVar("Done")
 WORTH_THREADS = 400_000
 
 
-def each(work: Callable[[Item], Done], items: Iterable[Item], numbers: int) -> list[Done]:
+def each[Item, Done](work: Callable[[Item], Done], items: Iterable[Item], numbers: int) -> list[Done]:
     """`work` on each item, in order. `numbers` is how much there is to do in all."""
     items = list(items)
     if numbers < WORTH_THREADS or len(items) < 2:

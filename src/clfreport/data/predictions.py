@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple, cast
 
@@ -11,7 +12,6 @@ import numpy as np
 
 from clfreport.data import sets, urls, wording
 from clfreport.data.arrays import Bools, Floats, Index, Ints, Labels, code_type, renumber
-from clfreport.data.caching import cached_property
 from clfreport.data.errors import InputError, listed, quote
 from clfreport.data.options import ScoreKind
 from clfreport.data.origins import Home, Origin, Stored
@@ -35,7 +35,7 @@ class Sizes(NamedTuple):
         """Whether every row is one case of the same weight, as with plain repeats."""
         return not np.ptp(self.mass) and bool(np.allclose(self.square, self.mass[0] ** 2, rtol=1e-12, atol=0))
 
-    def take(self, rows: Index) -> "Sizes":
+    def take(self, rows: Index) -> Sizes:
         return Sizes(self.cases[rows], self.mass[rows], self.square[rows])
 
 
@@ -67,13 +67,13 @@ class Sample:
     truth: Ints
     sizes: Sizes | None = None
     positions: Ints | None = None
-    segments: Mapping[str, Segments] = field(default_factory=dict)
+    segments: Mapping[str, Segments] = frozendict()
     structure: Structure = field(default_factory=Structure)
     cluster_codes: Ints | None = None
     folds: Labels | None = None
     labels: Sparse | None = None  # where a case has several; `truth` is then 0, which stands for the right set
     prices: Floats | None = None  # what an error on each row costs, where a cost is a column
-    features: Mapping[str, Feature] = field(default_factory=dict)
+    features: Mapping[str, Feature] = frozendict()
 
     @property
     def n(self) -> int:
@@ -91,7 +91,7 @@ class Sample:
             return Clusters(codes)
         return Clusters(codes, self.sizes.mass, self.sizes.square)
 
-    def take(self, rows: Index) -> "Sample":
+    def take(self, rows: Index) -> Sample:
         """A part of the sample is not broken down again, so it has no segments or folds."""
         sizes = self.sizes and self.sizes.take(rows)
         clusters = None if self.cluster_codes is None else self.cluster_codes[rows]
@@ -117,25 +117,25 @@ class Model:
     no_scores: str = LABELS_ONLY
     unscored: Bools | None = None
     binned: Bools | None = None  # rows whose score stands for a narrow range of scores
-    columns: Mapping[str, str] = field(default_factory=dict)
+    columns: Mapping[str, str] = frozendict()
     labels: Sparse | None = None  # where a case has several; `predicted` is then 0 for the right set and 1 for another
     cuts: Floats | None = None  # each label's threshold, if the labels were cut from the scores
-    tuning: "Model | None" = None  # the same model, on the rows that choose its threshold
+    tuning: Model | None = None  # the same model, on the rows that choose its threshold
     home: Home | None = None
 
-    def giving(self, labels: Sparse, is_silent: Bools) -> "Model":
+    def giving(self, labels: Sparse, is_silent: Bools) -> Model:
         labels = sets.only(labels, ~is_silent)
         is_wrong = sets.sizes_of(labels != self.sample.labels) > 0
         codes = np.where(is_silent, labels.shape[1], is_wrong).astype(code_type(labels.shape[1]))
         return replace(self, labels=labels, predicted=codes)
 
-    def cut_at(self, cuts: Floats) -> "Model":
+    def cut_at(self, cuts: Floats) -> Model:
         assert self.scores is not None
-        labels = sets.from_flags(map(np.greater_equal, self.scores, cuts), len(self.sample.truth))
+        labels = sets.from_flags(map(np.greater_equal, self.scores, cuts, strict=True), len(self.sample.truth))
         is_silent = np.zeros(len(self.sample.truth), bool) if self.unscored is None else self.unscored
         return replace(self.giving(labels, is_silent), cuts=cuts)
 
-    def take(self, rows: Index, sample: Sample) -> "Model":
+    def take(self, rows: Index, sample: Sample) -> Model:
         return replace(
             self,
             sample=sample,
@@ -155,7 +155,7 @@ class Remarks:
     notices: dict[str, str] = field(default_factory=dict)  # sentences, by finding code
     skipped: dict[str, str] = field(default_factory=dict)  # reasons, by what was skipped
 
-    def __add__(self, other: "Remarks") -> "Remarks":
+    def __add__(self, other: Remarks) -> Remarks:
         return Remarks(self.left_out + other.left_out, self.notices | other.notices, self.skipped | other.skipped)
 
 
@@ -190,7 +190,7 @@ class Target:
     reason: str = ""
     kind: str = "multiclass"  # the task, unless there is a positive class
 
-    def renamed(self, name: Callable[[str], str]) -> "Target":
+    def renamed(self, name: Callable[[str], str]) -> Target:
         """The classes keep their codes."""
         return replace(self, found=list(map(name, self.found)), positive=self.positive and name(self.positive))
 

@@ -30,10 +30,10 @@ class ModelRows:
             return self.top < 0
         return self.scores is not None and reduce(np.logical_or, map(np.isnan, self.scores))
 
-    def named(self, name: str) -> "ModelRows":
+    def named(self, name: str) -> ModelRows:
         return replace(self, columns=replace(self.columns, name=name))
 
-    def take(self, rows: Index) -> "ModelRows":
+    def take(self, rows: Index) -> ModelRows:
         return replace(
             self,
             predicted=self.predicted and self.predicted[rows],
@@ -59,9 +59,9 @@ class Rows:
     structure: Structure = field(default_factory=Structure)
     folds: Labels | None = None
     case_codes: Ints | None = None  # where cases are repeated
-    groupings: Mapping[str, Ints] = field(default_factory=dict)  # the codes of each column that may give clusters
+    groupings: Mapping[str, Ints] = frozendict()  # the codes of each column that may give clusters
     tuning: Bools | None = None  # the rows that choose the threshold, and are not scored
-    features: Mapping[str, pa.ChunkedArray] = field(default_factory=dict)
+    features: Mapping[str, pa.ChunkedArray] = frozendict()
 
     def __len__(self) -> int:
         return len(self.truth.codes)
@@ -83,10 +83,10 @@ class Rows:
     def cases(self, rows: Bools) -> int:
         return int(np.count_nonzero(rows) if self.sizes is None else self.sizes.cases[rows].sum())
 
-    def noting(self, remarks: Remarks) -> "Rows":
+    def noting(self, remarks: Remarks) -> Rows:
         return replace(self, remarks=self.remarks + remarks)
 
-    def take(self, rows: Index) -> "Rows":
+    def take(self, rows: Index) -> Rows:
         if rows.dtype == bool and rows.all():
             return self
         kept = positions_after(None, rows)

@@ -6,24 +6,21 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+lazy from scipy.sparse import csc_array, csr_array
 
 from clfreport.data.arrays import Bools, Index, Ints, Labels
 
-Sparse = Any  # SciPy's csr_array: a row a case, a column a label, and 1 where the case has the label
+type Sparse = Any  # SciPy's csr_array: a row a case, a column a label, and 1 where the case has the label
 FINGERPRINTS = 31
 
 
 def from_pairs(rows: Ints, labels: Ints, shape: tuple[int, int]) -> Sparse:
     """A pair that comes twice gives a 2."""
-    from scipy.sparse import csr_array
-
     return csr_array((np.ones(len(rows)), (rows, labels)), shape)
 
 
 def from_flags(flags: Iterable[Bools], rows: int) -> Sparse:
     """From one array a label."""
-    from scipy.sparse import csc_array
-
     found = [np.flatnonzero(one).astype(np.int32) for one in flags]
     ends = np.cumsum([0, *map(len, found)])
     return csc_array((np.ones(ends[-1]), np.concatenate(found), ends), (rows, len(found))).tocsr()
@@ -50,14 +47,14 @@ class LabelSets(Labels):
     labels: tuple[str, ...]
 
     @classmethod
-    def of(cls, members: Sparse, labels: Sequence[str], keys: Sequence[str], unknown: Bools) -> "LabelSets":
+    def of(cls, members: Sparse, labels: Sequence[str], keys: Sequence[str], unknown: Bools) -> LabelSets:
         """`keys` are the labels in a spelling that is the same in every file."""
         hashes = np.array([zlib.crc32(key.encode(errors="replace")) % 65_521 for key in keys], float)
         codes = np.where(unknown, 0, 1 + (members @ hashes) % FINGERPRINTS).astype(np.int8)
         names = ("", *(f"set {code}" for code in range(FINGERPRINTS)))
         return cls(codes, names, only(members, ~unknown), tuple(labels))
 
-    def __getitem__(self, rows: Index) -> "LabelSets":
+    def __getitem__(self, rows: Index) -> LabelSets:
         return replace(self, codes=self.codes[rows], members=self.members[rows])
 
     def labels_present(self) -> list[str]:

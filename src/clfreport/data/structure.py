@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+lazy from scipy.special import ndtri, stdtrit
 
 from clfreport.data.arrays import Floats, Ints, add_by, dot
-from clfreport.data.caching import cached_property
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,7 @@ class Structure:
     is_linked: bool = True  # whether it is known which rows are the same case
     cluster_column: str | None = None
     unit: str = ""  # what the clusters are, in the plural; empty where they are the cases
-    reasons: Mapping[str, str] = field(default_factory=dict)  # for models, folds, repeats and clusters
+    reasons: Mapping[str, str] = frozendict()  # for models, folds, repeats and clusters
 
 
 class ClusterSums(NamedTuple):
@@ -32,15 +33,13 @@ class ClusterSums(NamedTuple):
     spread: float
     size_spread: float
 
-    def less(self, other: "ClusterSums", spread: float) -> "ClusterSums":
+    def less(self, other: ClusterSums, spread: float) -> ClusterSums:
         """For the difference of two statistics, whose rows have this spread."""
         size_spread = (math.sqrt(self.size_spread) + math.sqrt(other.size_spread)) ** 2
         return ClusterSums(self.totals - other.totals, self.sizes + other.sizes, spread, size_spread)
 
     def design_effect(self, level: float) -> float:
         """How many of these rows are worth one independent row: see docs/methods.md."""
-        from scipy.special import ndtri, stdtrit
-
         if not self.sizes.any():
             return 1
         shares, if_identical = self.sizes / self.sizes.sum(), max(1, dot(self.sizes, self.sizes) / self.size_spread)

@@ -7,6 +7,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+lazy import fsspec
+lazy from fsspec.registry import known_implementations
+
 from clfreport.data.errors import InputError
 
 
@@ -30,8 +33,6 @@ def name_of(location: object) -> str:
 @contextmanager
 def reaching(url: str, verb: str) -> Iterator[tuple[Any, str]]:
     """Its file system and its path there. A back end's own message is never passed on, since it may quote the URL."""
-    import fsspec
-
     try:
         yield fsspec.url_to_fs(url)
     except InputError:
@@ -41,8 +42,6 @@ def reaching(url: str, verb: str) -> Iterator[tuple[Any, str]]:
 
 
 def _cause(url: str, error: Exception) -> str:
-    from fsspec.registry import known_implementations
-
     scheme = url.partition("://")[0].rpartition("::")[2]
     if scheme not in known_implementations:
         return f"no back end is known for {scheme}://. Check the address."

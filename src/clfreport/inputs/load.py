@@ -14,7 +14,7 @@ from clfreport.data.limits import MAX_MODELS, check_limit
 from clfreport.data.options import Options
 from clfreport.data.origins import Home
 from clfreport.data.predictions import Predictions, Remarks, notice
-from clfreport.data.rows import ModelRows, Rows
+from clfreport.data.rows import Rows
 from clfreport.data.schema import Schema
 from clfreport.data.wording import unique_names
 from clfreport.inputs.cells.columns import to_labels
@@ -30,6 +30,7 @@ from clfreport.inputs.rows.pairing import pair_files
 from clfreport.inputs.rows.source import HeldSource
 from clfreport.inputs.rows.structure import structured_rows
 from clfreport.inputs.sources import Input, baseline_model, baseline_source, reading
+lazy from clfreport.inputs.rows.condense import condense
 
 
 def _file_names(tables: list[Table]) -> list[str]:
@@ -44,8 +45,8 @@ def _file_names(tables: list[Table]) -> list[str]:
 def _named_after(file: str, parts: list[Rows]) -> Iterator[Rows]:
     alone = len(parts) == len(parts[0].models) == 1
     for rows in parts:
-        names = (file if alone else f"{file}: {model.columns.name}" for model in rows.models)
-        yield replace(rows, models=tuple(map(ModelRows.named, rows.models, names)))
+        models = (model.named(file if alone else f"{file}: {model.columns.name}") for model in rows.models)
+        yield replace(rows, models=tuple(models))
 
 
 def _rows_at(own: Input, truths: Input | None, options: Options, positions: Ints) -> Any:
@@ -85,8 +86,6 @@ def _read(table: Table, options: Options, truths: Table | None) -> list[Rows]:
                 f"{table.origin.name} has several labels a row, and is too large to hold. Evaluate a sample or, "
                 "if each label has a column, name one with the truth option."
             )
-        from clfreport.inputs.rows.condense import condense
-
         if schema.features:
             text = "No weak slices were searched for, since the rows are too many to hold. Name the by columns."
             remarks += notice("breakdown_skipped", text)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from clfreport.data import wording
 from clfreport.data.errors import InputError
 
-Output = Mapping[str, Any]  # as nbformat has it
+type Output = Mapping[str, Any]  # as nbformat has it
 HIDDEN, MAY_FAIL = "remove-cell", "raises-exception"
 INJECTED = "# Parameters\n"  # how papermill begins the cell that it adds
 
@@ -23,7 +23,7 @@ class Cell:
     count: int = 0  # when it last ran; 0 if never
     outputs: list[Output] = field(default_factory=list)
     tags: tuple[str, ...] = ()
-    attachments: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    attachments: Mapping[str, Mapping[str, str]] = frozendict()
 
     @property
     def is_hidden(self) -> bool:

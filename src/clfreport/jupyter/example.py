@@ -1,19 +1,13 @@
 """Simulated predictions, so that the template runs with nothing changed."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
-
-if TYPE_CHECKING:
-    import pandas as pd
+lazy import pandas as pd
 
 PREVALENCE, SEPARATION = 0.01, 2.2
 
 
-def simulated_fraud(rows: int = 20_000, seed: int = 1) -> "pd.DataFrame":
+def simulated_fraud(rows: int = 20_000, seed: int = 1) -> pd.DataFrame:
     """Simulated payments, 1% of them fraud, scored by a model whose probabilities are honest."""
-    import pandas as pd
-
     rng = np.random.default_rng(seed)
     fraud = rng.permutation(rows) < round(rows * PREVALENCE)
     signal = rng.normal(SEPARATION * fraud)

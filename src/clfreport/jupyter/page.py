@@ -12,6 +12,7 @@ from clfreport.data.errors import InputError, listed
 from clfreport.jupyter.cells import MAY_FAIL, Cell, Output, content, out_of_date, refuse_failed
 from clfreport.outputs import html
 from clfreport.outputs.html import METADATA_KEY, Fragment
+lazy from clfreport.outputs import markdown
 
 IMAGES = ("image/png", "image/jpeg", "image/gif", "image/svg+xml")
 
@@ -45,8 +46,6 @@ def digest(image: str) -> str:
 
 
 def _markdown(cell: Cell, folders: Sequence[Path]) -> Fragment:
-    from clfreport.outputs import markdown
-
     attached = {f"attachment:{name}": image_in(bundle) for name, bundle in cell.attachments.items()}
     return markdown.from_cell(cell.source, lambda name: attached.get(name) or markdown.read_image(name, folders))
 

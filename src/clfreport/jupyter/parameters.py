@@ -11,6 +11,8 @@ from typing import Any
 from clfreport.data.errors import InputError, quote, suggestion
 from clfreport.data.options import DECLARED
 from clfreport.jupyter.cells import INJECTED, names_in, statements
+lazy from clfreport.jupyter.kernel import running_kernel
+lazy from clfreport.jupyter.saved import find_saved
 
 PATH_PARAMETERS = ("predictions_path", "html_path", "json_path")
 KNOWN = (*PATH_PARAMETERS, *DECLARED)
@@ -49,9 +51,6 @@ def _check_injected(history: Sequence[str]) -> None:
 
 def _check_spelling(parameters: str, history: Sequence[str]) -> None:
     """A name that is nearly an option's, and that no cell uses, is a slip."""
-    from clfreport.jupyter.kernel import running_kernel
-    from clfreport.jupyter.saved import find_saved
-
     for name in _assignments(parameters):
         if name not in KNOWN and difflib.get_close_matches(name, KNOWN, cutoff=0.8) and (kernel := running_kernel()):
             saved = find_saved(kernel)

@@ -10,6 +10,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+lazy import psutil
+
 from clfreport.jupyter.cells import HIDDEN, INJECTED, Cell, cells_of
 from clfreport.jupyter.kernel import Kernel, Run
 from clfreport.jupyter.page import image_folders
@@ -32,8 +34,6 @@ def _paths(kernel: Kernel) -> Iterator[Path]:
     named = [kernel.shell.user_ns.get(name) for name in ("PAPERMILL_OUTPUT_PATH", "__vsc_ipynb_file__")]
     folders = [Path(), Path(os.environ.get("PWD", "."))]  # papermill's --cwd moves both processes
     if kernel.is_batch:
-        import psutil
-
         with suppress(psutil.Error):
             for parent in psutil.Process().parents()[:2]:  # on Windows, a launcher comes between
                 named += [word for word in reversed(parent.cmdline()) if word.endswith(".ipynb")]

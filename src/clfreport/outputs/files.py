@@ -9,8 +9,8 @@ from pathlib import Path
 from clfreport.data import urls
 from clfreport.data.errors import InputError, quote
 
-PathLike = str | os.PathLike[str]
-Location = Path | str  # a text is a URL
+type PathLike = str | os.PathLike[str]
+type Location = Path | str  # a text is a URL
 COMPRESSED = {".gz", ".bz2", ".zst"}
 PAGES, SUMMARIES, RESULTS = {".html", ".htm"}, {".md", ".markdown"}, {".json"}
 OTHER_FORMATS = """.pdf .doc .docx .odt .rtf .ppt .pptx .xls .xlsx .csv .tsv .txt .rst .tex .png .jpg .jpeg .svg .xml
@@ -44,6 +44,11 @@ def default_html_path(source: Path | None) -> Path:
     return Path(f"{plain.stem}.report.html")
 
 
+def _destination(target: Path) -> Path:
+    """The file that a write would reach. Unlike a plain `resolve`, it raises OSError on a loop of links."""
+    return Path(os.path.realpath(target, strict=os.path.ALLOW_MISSING))
+
+
 def check_targets(targets: Sequence[Location], inputs: Iterable[Location]) -> None:
     inputs = list(inputs)
     remote = [urls.shown(target) for target in targets if isinstance(target, str)]
@@ -52,16 +57,16 @@ def check_targets(targets: Sequence[Location], inputs: Iterable[Location]) -> No
             raise InputError(f"{url} is an input or another output, and is never written over. Choose another path.")
     try:
         _check_paths(*([one for one in group if isinstance(one, Path)] for group in (targets, inputs)))
-    except (OSError, RuntimeError, ValueError) as error:  # a loop of links is a RuntimeError
+    except (OSError, ValueError) as error:
         raise error if isinstance(error, InputError) else InputError(f"Cannot use that path: {error}.") from None
 
 
 def _check_paths(targets: Sequence[Path], inputs: Iterable[Path]) -> None:
-    if len({target.resolve() for target in targets}) < len(targets):
+    if len({_destination(target) for target in targets}) < len(targets):
         raise InputError(f"Two outputs would both be {quote(targets[0].name)}. Give each its own path.")
     sources = [source.resolve() for source in inputs if source.exists()]
     for target in targets:
-        final = target.resolve()  # as it will be written: nope/../in.csv is in.csv
+        final = _destination(target)  # as it will be written: nope/../in.csv is in.csv
         is_part = ending(target) not in PAGES | SUMMARIES | RESULTS and any(p in sources for p in final.parents)
         if final.exists() and (is_part or any(map(final.samefile, sources))):
             raise InputError(f"{target} is an input, and is never written over. Choose another path.")
@@ -88,7 +93,7 @@ def write_files(texts: Sequence[tuple[Location, str]], inputs: Iterable[Location
             if isinstance(target, str):
                 _upload(target, text)
                 continue
-            final = target.resolve()
+            final = _destination(target)
             final.parent.mkdir(parents=True, exist_ok=True)
             draft = final.with_name(f".clfreport-{secrets.token_hex(6)}.tmp")
             with draft.open("x", encoding="utf-8", errors="replace", newline="\n") as file:

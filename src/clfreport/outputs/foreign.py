@@ -2,17 +2,16 @@
 
 import base64
 import io
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import jinja2
+lazy import pandas as pd
+lazy from matplotlib.figure import Figure
 
 from clfreport.data import wording
 from clfreport.data.errors import InputError
 from clfreport.outputs import html
 from clfreport.outputs.html import Fragment
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 MOST_ROWS, DPI = 500, 144
 # A Styler's own HTML escapes nothing. This has the cells that it shows, as it formats them.
@@ -23,7 +22,7 @@ STYLED_TABLE = """<table>{% if caption %}<caption>{{ caption }}</caption>{% endi
 {% endfor %}</tr>{% endfor %}</{{ part }}>{% endfor %}</table>"""
 
 
-def from_figure(figure: "Figure") -> Fragment:
+def from_figure(figure: Figure) -> Fragment:
     """As a PNG, whose size does not grow with the points drawn and from which no row can be read."""
     out = io.BytesIO()
     figure.savefig(out, format="png", dpi=DPI, bbox_inches="tight", metadata={"Software": None})
@@ -45,8 +44,6 @@ def from_styler(styler: Any) -> Fragment:
 
 
 def from_frame(frame: Any) -> Fragment:
-    import pandas as pd
-
     _check_rows(len(frame))
     frame = frame.to_pandas() if hasattr(frame, "to_pandas") else frame
     frame = frame.to_frame() if isinstance(frame, pd.Series) else frame

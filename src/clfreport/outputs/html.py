@@ -68,7 +68,7 @@ class Fragment:
         return Output({"text/html": self.standalone, "text/plain": plain}, {METADATA_KEY: about})
 
     @classmethod
-    def from_output(cls, standalone: str, about: Mapping[str, Any]) -> "Fragment":
+    def from_output(cls, standalone: str, about: Mapping[str, Any]) -> Fragment:
         html = standalone.partition(_START)[2].rpartition(_END)[0]
         return cls(html, about["key"], about.get("title", ""), about.get("quiet", False))
 

@@ -19,7 +19,7 @@ from clfreport.text.phrases import NO_ANSWER
 
 SCHEMA_VERSION = 1
 DENSE_CLASSES = 250  # past this, the confusion matrix lists only the cells that have cases
-Data = dict[str, Any]
+type Data = dict[str, Any]
 
 
 def _count(value: float) -> float:

@@ -13,10 +13,11 @@ from urllib.parse import unquote
 import mistune
 import nh3
 from markupsafe import escape
+lazy from latex2mathml.converter import convert
 
 from clfreport.outputs.html import Fragment, note
 
-FindImage = Callable[[str], str | None]
+type FindImage = Callable[[str], str | None]
 MATHML = (
     "math mi mn mo mrow mfrac msqrt mroot msub msup msubsup mtext mover munder munderover mspace mstyle mtable mtr mtd"
 )
@@ -36,8 +37,6 @@ def _formula(_: object, found: re.Match[str], state: Any) -> int:
 
 
 def _typeset(_: object, written: str, is_inline: bool) -> str:
-    from latex2mathml.converter import convert
-
     with suppress(Exception):  # its errors have no common base
         return convert(written.strip("$"), display="inline" if is_inline else "block")
     return str(escape(written))

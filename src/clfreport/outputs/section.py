@@ -3,7 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any, Protocol
+
+lazy import pandas as pd
+lazy from matplotlib.axes import Axes
+lazy from matplotlib.figure import Figure
 
 from clfreport.data import wording
 from clfreport.data.errors import InputError, quote
@@ -12,11 +16,6 @@ from clfreport.plots import style
 from clfreport.results.analysis import Analysis
 from clfreport.sections.catalogue import find_topic
 from clfreport.sections.parts import Chart, Content, charts_in
-
-if TYPE_CHECKING:
-    import pandas as pd
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
 
 class Results(Protocol):
@@ -34,7 +33,7 @@ class Results(Protocol):
     @property
     def title(self) -> str | None: ...
 
-    def sections(self) -> Iterator["Section"]: ...
+    def sections(self) -> Iterator[Section]: ...
 
     def to_dict(self) -> dict[str, Any]: ...
 
@@ -51,10 +50,8 @@ class Section:
     evaluation: Results | None = field(default=None, compare=False)
 
     @property
-    def frame(self) -> "pd.DataFrame":
+    def frame(self) -> pd.DataFrame:
         """The numbers behind the section."""
-        import pandas as pd
-
         return pd.DataFrame(self.content.data())
 
     @property
@@ -62,22 +59,22 @@ class Section:
         return list(charts_in(self.content.parts))
 
     @property
-    def figures(self) -> list["Figure"]:
+    def figures(self) -> list[Figure]:
         """Every figure. Edits to them show when the section is next shown or added."""
         return [chart.figure for chart in self.charts]
 
     @property
-    def figure(self) -> "Figure | None":
+    def figure(self) -> Figure | None:
         """The leading figure, if the section has one."""
         return next((chart.figure for chart in self.charts), None)
 
-    def begun(self) -> "Section":
+    def begun(self) -> Section:
         """With its figures being drawn meanwhile, if the painter runs."""
         for chart in self.charts:
             _ = chart.drawing
         return self
 
-    def reworded(self, title: str | None, lead: str | None) -> "Section":
+    def reworded(self, title: str | None, lead: str | None) -> Section:
         if title is None and lead is None:
             return self
         return replace(
@@ -86,7 +83,7 @@ class Section:
             content=self.content._replace(lead=self.content.lead if self.skipped else lead or self.content.lead),
         )
 
-    def draw(self, ax: "Axes", title: str | None = None) -> "Axes":
+    def draw(self, ax: Axes, title: str | None = None) -> Axes:
         """The leading figure, on the caller's axes."""
         if not self.charts:
             raise InputError(

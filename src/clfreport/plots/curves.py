@@ -1,18 +1,16 @@
 """The ROC curve and the F1 contour."""
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+lazy from matplotlib.axes import Axes
 
-from clfreport.data.arrays import Floats, Number
+from clfreport.data.arrays import Floats
 from clfreport.plots import style
 from clfreport.plots.style import AMBER, BLUE, INK, MUTED, Entry
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
 F1_LEVELS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
-Point = tuple[float, float]
+type Point = tuple[float, float]
 
 
 class Curve(NamedTuple):
@@ -28,11 +26,11 @@ class Box(NamedTuple):
     right: float
     top: float
 
-    def is_clear_of(self, other: "Box") -> bool:
+    def is_clear_of(self, other: Box) -> bool:
         return self.left > other.right or self.right < other.left or self.bottom > other.top or self.top < other.bottom
 
 
-def _draw_curves(ax: "Axes", curves: list[Curve], point_label: str, **line: Any) -> list[Entry]:
+def _draw_curves(ax: Axes, curves: list[Curve], point_label: str, **line: Any) -> list[Entry]:
     """A lone curve's point gets a legend entry of its own; among several, a point has its curve's colour."""
     entries: list[Entry] = []
     for position, curve in enumerate(curves):
@@ -56,7 +54,7 @@ def _corner(curves: list[Curve]) -> float:
     return next((side for side in (0.1, 0.25, 0.5) if all(turns_within(c, side) for c in curves)), 1)
 
 
-def roc(ax: "Axes", curves: list[Curve], point_label: str, zoom: bool = False) -> None:
+def roc(ax: Axes, curves: list[Curve], point_label: str, zoom: bool = False) -> None:
     """With `zoom`, curves that would all lie on the frame are shown close up."""
     side = _corner(curves) if zoom else 1
     if len(curves) == 1:
@@ -71,12 +69,12 @@ def roc(ax: "Axes", curves: list[Curve], point_label: str, zoom: bool = False) -
     style.legend(ax, entries)
 
 
-def _partner(f1: float, share: Number) -> Number:
+def _partner[Number: (float, Floats)](f1: float, share: Number) -> Number:
     """The precision that gives this F1 at a recall, or the recall at a precision: F1 is symmetric."""
     return f1 * share / (2 * share - f1)
 
 
-def _f1_levels(ax: "Axes", low: float) -> None:
+def _f1_levels(ax: Axes, low: float) -> None:
     """Lines of equal F1, each labelled where it leaves the plot."""
     levels = [1 - (1 - level) * (1 - low) for level in F1_LEVELS]
     for level in levels:
@@ -97,7 +95,7 @@ def _f1_levels(ax: "Axes", low: float) -> None:
     style.label_axes(ax, "Recall: positives caught", "Precision: alerts that are right")
 
 
-def f1_contour(ax: "Axes", curves: list[Curve], point_label: str, best: tuple[Point, str] | None) -> None:
+def f1_contour(ax: Axes, curves: list[Curve], point_label: str, best: tuple[Point, str] | None) -> None:
     _f1_levels(ax, 0)
     entries = _draw_curves(ax, curves, point_label, drawstyle="steps-pre")
     if best:
@@ -108,7 +106,7 @@ def f1_contour(ax: "Axes", curves: list[Curve], point_label: str, best: tuple[Po
         style.legend(ax, entries, columns=1 if len(curves) == 1 else 2)
 
 
-def _class_axes(ax: "Axes", lowest: float) -> float:
+def _class_axes(ax: Axes, lowest: float) -> float:
     """Close up on the top corner if every class is in it. Gives the axes' lower end."""
     low = next(edge for edge in (0.9, 0.8, 0.5, 0.0) if lowest >= edge + 0.01 or not edge)
     _f1_levels(ax, low)
@@ -116,7 +114,7 @@ def _class_axes(ax: "Axes", lowest: float) -> float:
     return low
 
 
-def f1_classes(ax: "Axes", recall: Floats, precision: Floats, labels: list[str], key: list[str]) -> None:
+def f1_classes(ax: Axes, recall: Floats, precision: Floats, labels: list[str], key: list[str]) -> None:
     """One point a class. `labels` are for the first few, and `key` says what any letters among them stand for."""
     low = _class_axes(ax, min(recall.min(), precision.min()))
     crowded = len(recall) > 30
@@ -140,7 +138,7 @@ def f1_classes(ax: "Axes", recall: Floats, precision: Floats, labels: list[str],
         style.legend(ax, [(ax.plot([], [], " ")[0], entry) for entry in key], handlelength=0)
 
 
-def f1_models(ax: "Axes", models: dict[str, Floats]) -> None:
+def f1_models(ax: Axes, models: dict[str, Floats]) -> None:
     """Each model's classes, as its rows of recall and precision."""
     _class_axes(ax, min(points.min() for points in models.values()))
     entries: list[Entry] = []

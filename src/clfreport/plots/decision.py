@@ -1,8 +1,7 @@
 """What a choice of threshold gives and costs."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
+lazy from matplotlib.axes import Axes
 
 from clfreport.data.arrays import Floats
 from clfreport.plots import style
@@ -10,15 +9,12 @@ from clfreport.plots.curves import Point
 from clfreport.plots.probability import ScoreAxis, mark_threshold, noted
 from clfreport.plots.style import Entry
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
-
-def _lines(ax: "Axes", x: Floats, lines: dict[str, Floats]) -> list[Entry]:
+def _lines(ax: Axes, x: Floats, lines: dict[str, Floats]) -> list[Entry]:
     return [(ax.plot(x, y, gid=name, **style.series(at))[0], name) for at, (name, y) in enumerate(lines.items())]
 
 
-def trade_off(ax: "Axes", thresholds: Floats, lines: dict[str, Floats], in_use: float | None, axis: ScoreAxis) -> None:
+def trade_off(ax: Axes, thresholds: Floats, lines: dict[str, Floats], in_use: float | None, axis: ScoreAxis) -> None:
     entries = _lines(ax, thresholds, lines) + mark_threshold(ax, in_use, "In use")
     style.share_axis(ax, "y")
     axis.draw(ax, "Threshold", "Value at that threshold")
@@ -26,7 +22,7 @@ def trade_off(ax: "Axes", thresholds: Floats, lines: dict[str, Floats], in_use: 
 
 
 def cost(
-    ax: "Axes",
+    ax: Axes,
     thresholds: Floats,
     costs: Floats,
     plain: dict[str, float],
@@ -47,7 +43,7 @@ def cost(
     style.legend(ax, entries)
 
 
-def net_benefit(ax: "Axes", risks: Floats, model: Floats, flag_all: Floats, top: float) -> None:
+def net_benefit(ax: Axes, risks: Floats, model: Floats, flag_all: Floats, top: float) -> None:
     entries = _lines(ax, risks, {"With the model": model, "Flag everything": flag_all})
     entries.append((ax.axhline(0, **style.REFERENCE), "Flag nothing"))
     ax.set_ylim(-0.15 * top, 1.1 * top)
@@ -57,7 +53,7 @@ def net_benefit(ax: "Axes", risks: Floats, model: Floats, flag_all: Floats, top:
     style.legend(ax, entries)
 
 
-def gains(ax: "Axes", reviewed: Floats, caught: Floats, prevalence: float, point: Point) -> None:
+def gains(ax: Axes, reviewed: Floats, caught: Floats, prevalence: float, point: Point) -> None:
     entries = _lines(ax, reviewed, {"By the model’s score": caught})
     entries.append((ax.plot([0, 1], [0, 1], **style.REFERENCE)[0], "At random"))
     entries.append((ax.plot([0, prevalence, 1], [0, 1, 1], color=style.FAINT, linewidth=1)[0], "A perfect model"))
@@ -69,7 +65,7 @@ def gains(ax: "Axes", reviewed: Floats, caught: Floats, prevalence: float, point
 
 
 def by_prevalence(
-    ax: "Axes", prevalences: Floats, lines: dict[str, Floats], marks: dict[str, float], stretched: bool
+    ax: Axes, prevalences: Floats, lines: dict[str, Floats], marks: dict[str, float], stretched: bool
 ) -> None:
     entries = _lines(ax, prevalences, lines)
     for (name, prevalence), look in zip(marks.items(), ((0, (1, 1.5)), "-"), strict=False):

@@ -8,7 +8,7 @@ from typing import Any
 
 from clfreport.plots import painter, style
 
-_queued: "weakref.WeakValueDictionary[int, Drawing]" = weakref.WeakValueDictionary()
+_queued: weakref.WeakValueDictionary[int, Drawing] = weakref.WeakValueDictionary()
 WORTH_IMPORTING = 16  # with fewer figures, the painter is done before this process has imported matplotlib
 _numbers = itertools.count()
 

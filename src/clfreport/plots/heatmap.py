@@ -1,16 +1,16 @@
 """Confusion matrices, as seaborn heatmaps."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy import seaborn as sns
+lazy from matplotlib.axes import Axes
+lazy from matplotlib.colors import LinearSegmentedColormap
 
 from clfreport.data import wording
 from clfreport.data.arrays import Floats
 from clfreport.plots import style
 from clfreport.plots.style import GREEN, INK, MUTED, RED
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 SILENT_CELL = ("No answer", "counts as wrong")
 CELL_NAMES = (
@@ -27,11 +27,8 @@ def _by_share(counts: Floats, is_right: Floats) -> Floats:
     return np.where(counts > 0, LEAST_TINT + (1 - LEAST_TINT) * shares, 0) * np.where(is_right, 1, -1)
 
 
-def _shade(ax: "Axes", tints: Floats, lines: float) -> None:
+def _shade(ax: Axes, tints: Floats, lines: float) -> None:
     """Green above 0 and red below."""
-    import seaborn as sns
-    from matplotlib.colors import LinearSegmentedColormap
-
     colours = LinearSegmentedColormap.from_list("verdict", [RED, "#f7f8fa", GREEN], 255)
     sns.heatmap(
         tints, ax=ax, cmap=colours, vmin=-1, vmax=1, cbar=False, linewidths=lines, xticklabels=False, yticklabels=False
@@ -41,16 +38,16 @@ def _shade(ax: "Axes", tints: Floats, lines: float) -> None:
     ax.tick_params(length=0, labelcolor=INK)
 
 
-def _name_axes(ax: "Axes") -> None:
+def _name_axes(ax: Axes) -> None:
     ax.set_xlabel("The model said", color=MUTED)
     ax.set_ylabel("The truth", color=MUTED)
 
 
-def _write(ax: "Axes", x: float, y: float, text: str, **look: Any) -> None:
+def _write(ax: Axes, x: float, y: float, text: str, **look: Any) -> None:
     ax.text(x, y, text, ha="center", va="center", **look)
 
 
-def binary_heatmap(ax: "Axes", counts: Floats, names: list[str], margins: dict[str, str]) -> None:
+def binary_heatmap(ax: Axes, counts: Floats, names: list[str], margins: dict[str, str]) -> None:
     """The positive class comes first. `margins` are recall, specificity, precision and NPV, by name."""
     tints, width = _by_share(counts, np.eye(*counts.shape)), counts.shape[1]
     _shade(ax, tints, lines=3)
@@ -77,7 +74,7 @@ def _brief(count: float) -> str:
     return f"{count / scale:.{1 if count < 9.95 * scale else 0}f}{suffix}" if suffix else wording.count(count)
 
 
-def _grid(ax: "Axes", counts: Floats, tints: Floats, rows: list[str], columns: list[str], upright: bool) -> None:
+def _grid(ax: Axes, counts: Floats, tints: Floats, rows: list[str], columns: list[str], upright: bool) -> None:
     _shade(ax, tints, lines=1)
     room = 44 // len(columns)  # characters that a cell can hold
     size = 12 if len(columns) <= 5 else 10 if len(columns) <= 12 else 8.5
@@ -93,7 +90,7 @@ def _grid(ax: "Axes", counts: Floats, tints: Floats, rows: list[str], columns: l
 
 
 def class_heatmap(
-    ax: "Axes", counts: Floats, rows: list[str], columns: list[str], upright: bool, distances: Floats | None = None
+    ax: Axes, counts: Floats, rows: list[str], columns: list[str], upright: bool, distances: Floats | None = None
 ) -> None:
     """There may be more columns than rows: for the classes that are not shown, and for no answer.
 
@@ -106,6 +103,6 @@ def class_heatmap(
     _name_axes(ax)
 
 
-def label_heatmap(ax: "Axes", counts: Floats, labels: list[str]) -> None:
+def label_heatmap(ax: Axes, counts: Floats, labels: list[str]) -> None:
     """A row of hits, misses and false alarms for each label."""
-    _grid(ax, counts, _by_share(counts, np.array([1, 0, 0])), labels, ["Found", "Missed", "False alarms"], False)
+    _grid(ax, counts, _by_share(counts, np.array([1.0, 0.0, 0.0])), labels, ["Found", "Missed", "False alarms"], False)

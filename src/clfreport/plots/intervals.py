@@ -2,20 +2,17 @@
 
 import math
 from collections.abc import Collection
-from typing import TYPE_CHECKING
 
 import numpy as np
+lazy from matplotlib.artist import Artist
+lazy from matplotlib.axes import Axes
 
 from clfreport.data.arrays import Floats
 from clfreport.plots import style
 from clfreport.plots.style import Entry
 
-if TYPE_CHECKING:
-    from matplotlib.artist import Artist
-    from matplotlib.axes import Axes
 
-
-def _value_axis(ax: "Axes", which: str, is_share: bool) -> None:
+def _value_axis(ax: Axes, which: str, is_share: bool) -> None:
     style.number_axis(ax, which)
     if is_share:
         getattr(ax, f"{which}axis").set_major_formatter(lambda value, _: f"{value * 100:.4g}%")
@@ -25,7 +22,7 @@ def _value_axis(ax: "Axes", which: str, is_share: bool) -> None:
     )
 
 
-def _flag(ax: "Axes", x: Floats, y: Floats, weak: Collection[int], overall: "Artist | None") -> None:
+def _flag(ax: Axes, x: Floats, y: Floats, weak: Collection[int], overall: Artist | None) -> None:
     entries: list[Entry] = [(overall, "All cases")] if overall else []
     if weak:
         entries.append((style.dot(ax, x[list(weak)], y[list(weak)], style.RED, "D"), "Clearly weaker than the rest"))
@@ -34,7 +31,7 @@ def _flag(ax: "Axes", x: Floats, y: Floats, weak: Collection[int], overall: "Art
 
 
 def forest(
-    ax: "Axes",
+    ax: Axes,
     names: list[str],
     estimates: Floats,
     label: str,
@@ -54,7 +51,7 @@ def forest(
 
 
 def trend(
-    ax: "Axes",
+    ax: Axes,
     names: list[str],
     estimates: Floats,
     label: str,

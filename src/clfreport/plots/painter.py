@@ -7,6 +7,9 @@ import subprocess
 import sys
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from importlib import import_module
+
+lazy from clfreport.plots import style
 
 # seaborn and pandas import these if they can, which would double the wait. No figure needs them.
 UNUSED = ("scipy", "statsmodels", "pyarrow", "ipywidgets", "numexpr", "bottleneck")
@@ -32,7 +35,7 @@ class Painter:
             return str(pickle.load(self._process.stdout))
         return None
 
-    def submit(self, job: object) -> "Future[str | None]":
+    def submit(self, job: object) -> Future[str | None]:
         return self._queue.submit(self._draw, job)
 
     def stop(self) -> None:
@@ -57,7 +60,7 @@ def stop() -> None:
         _running.pop().stop()
 
 
-def submit(job: object) -> "Future[str | None] | None":
+def submit(job: object) -> Future[str | None] | None:
     """Queue `make_figure`'s arguments. The result is an SVG, or None if the painter failed."""
     with suppress(IndexError, RuntimeError):  # there is none, or another thread has just stopped it
         return _running[0].submit(job)
@@ -67,10 +70,7 @@ def submit(job: object) -> "Future[str | None] | None":
 def _serve() -> None:
     gc.disable()
     sys.modules.update(dict.fromkeys(UNUSED))  # type: ignore[arg-type]
-    import seaborn  # noqa: F401
-
-    from clfreport.plots import style
-
+    import_module("seaborn")
     gc.freeze()
     gc.enable()
     with suppress(EOFError), style.styled():  # ends when the other process does

@@ -1,16 +1,14 @@
 """The reliability diagram and the distributions of scores."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+lazy from matplotlib.axes import Axes
 
 from clfreport.data.arrays import Floats
 from clfreport.plots import style
 from clfreport.plots.curves import Curve
 from clfreport.plots.style import Entry
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 
 def noted(label: str, stretched: bool) -> str:
@@ -18,7 +16,7 @@ def noted(label: str, stretched: bool) -> str:
 
 
 def reliability(
-    ax: "Axes", curves: list[Curve], band: tuple[Floats, Floats, Floats] | None, stretched: bool, outcome: str
+    ax: Axes, curves: list[Curve], band: tuple[Floats, Floats, Floats] | None, stretched: bool, outcome: str
 ) -> None:
     (ideal,) = ax.plot([0, 1], [0, 1], **style.REFERENCE)
     entries: list[Entry] = []
@@ -46,7 +44,7 @@ class ScoreAxis(NamedTuple):
         places = style.root(np.append(values, limits)) if self.stretched else np.append(values, limits)
         return (places[:-2] - places[-2]) / (places[-1] - places[-2])
 
-    def draw(self, ax: "Axes", x_label: str, y_label: str) -> None:
+    def draw(self, ax: Axes, x_label: str, y_label: str) -> None:
         if self.is_probability:
             style.share_axis(ax, "x", self.stretched)
         else:
@@ -54,14 +52,14 @@ class ScoreAxis(NamedTuple):
         style.label_axes(ax, noted(x_label, self.stretched), y_label)
 
 
-def mark_threshold(ax: "Axes", threshold: float | None, label: str = "Threshold in use") -> list[Entry]:
+def mark_threshold(ax: Axes, threshold: float | None, label: str = "Threshold in use") -> list[Entry]:
     if threshold is None:
         return []
     return [(ax.axvline(threshold, color=style.INK, linewidth=1.2, linestyle=(0, (1, 1.5)), gid="in-use"), label)]
 
 
 def distributions(
-    ax: "Axes", edges: Floats, shares: Floats, names: list[str], threshold: float | None, axis: ScoreAxis
+    ax: Axes, edges: Floats, shares: Floats, names: list[str], threshold: float | None, axis: ScoreAxis
 ) -> None:
     entries: list[Entry] = []
     for name, heights, colour in zip(names, shares, (style.BLUE, style.AMBER), strict=True):

@@ -8,21 +8,20 @@ import threading
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
+lazy import matplotlib.style
+lazy from matplotlib.artist import Artist
+lazy from matplotlib.axes import Axes
+lazy from matplotlib.figure import Figure
+lazy from matplotlib.lines import Line2D
 
 from clfreport.data import wording
 from clfreport.data.arrays import Floats
 
-if TYPE_CHECKING:
-    from matplotlib.artist import Artist
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
-    from matplotlib.lines import Line2D
-
-Entry = tuple["Artist", str]  # of a legend
+type Entry = tuple[Artist, str]  # of a legend
 INK, MUTED, FAINT, GRID = "#1c2430", "#566070", "#98a1ae", "#e8ebef"
 BLUE, GREEN, RED, AMBER = "#1f5fa8", "#0d8071", "#c63d1f", "#b87400"
 # Okabe and Ito's colours, told apart by dashes too.
@@ -73,8 +72,6 @@ class Layout(NamedTuple):
 @contextmanager
 def styled() -> Iterator[None]:
     """Inside another such block it costs nothing."""
-    import matplotlib.style
-
     with _ONE_AT_A_TIME, ExitStack() as stack:
         if matplotlib.rcParams["svg.hashsalt"] != STYLE["svg.hashsalt"]:
             stack.enter_context(matplotlib.style.context(["default", STYLE]))
@@ -83,9 +80,7 @@ def styled() -> Iterator[None]:
         yield
 
 
-def make_figure(title: str, layout: Layout, draw: Callable[["Axes"], object]) -> "Figure":
-    from matplotlib.figure import Figure
-
+def make_figure(title: str, layout: Layout, draw: Callable[[Axes], object]) -> Figure:
     lines = textwrap.wrap(wording.short(title, 200), TITLE_CHARACTERS * len(title) // wording.width(title))
     bottom = layout.bottom + LEGEND_ROW * layout.legend_rows + (0.08 if layout.legend_rows else 0)
     above = layout.top + 0.2 * len(lines) + 0.14
@@ -101,7 +96,7 @@ def make_figure(title: str, layout: Layout, draw: Callable[["Axes"], object]) ->
     return figure
 
 
-def draw_on(ax: "Axes", title: str, draw: Callable[["Axes"], object]) -> None:
+def draw_on(ax: Axes, title: str, draw: Callable[[Axes], object]) -> None:
     """On a panel of the caller's figure, which keeps its own layout."""
     with styled():
         ax.spines[["top", "right"]].set_visible(False)
@@ -109,7 +104,7 @@ def draw_on(ax: "Axes", title: str, draw: Callable[["Axes"], object]) -> None:
         ax.set_title(textwrap.fill(wording.short(title, 200), TITLE_CHARACTERS - 8), loc="left", size=11)
 
 
-def to_svg(figure: "Figure") -> str:
+def to_svg(figure: Figure) -> str:
     out = io.StringIO()
     with styled():
         figure.savefig(out, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
@@ -127,7 +122,7 @@ def series(position: int) -> dict[str, Any]:
     return {"color": COLOURS[position % len(COLOURS)], "linestyle": DASHES[position % len(DASHES)]}
 
 
-def legend(ax: "Axes", entries: list[Entry], columns: int = 2, **more: Any) -> None:
+def legend(ax: Axes, entries: list[Entry], columns: int = 2, **more: Any) -> None:
     """Under the plot. Labels are passed outright, or matplotlib would drop those that start with _."""
     figure: Any = ax.figure
     options = {"frameon": False, "fontsize": 10, "borderaxespad": 0.2, "labelspacing": 0.42, "columnspacing": 1.2}
@@ -140,7 +135,7 @@ def legend(ax: "Axes", entries: list[Entry], columns: int = 2, **more: Any) -> N
         text.set_text(label)
 
 
-def label_axes(ax: "Axes", x: str, y: str) -> None:
+def label_axes(ax: Axes, x: str, y: str) -> None:
     ax.set_xlabel(x)
     ax.set_ylabel(y)
     if ax.figure.get_label() != OWN_FIGURE:
@@ -158,7 +153,7 @@ def share_limits(stretched: bool, top: float = 1, start: float = 0) -> tuple[flo
     return (-0.0003, 1.03) if stretched else (start - 0.015 * top, start + 1.015 * top)
 
 
-def share_axis(ax: "Axes", which: str, stretched: bool = False, top: float = 1, start: float = 0) -> None:
+def share_axis(ax: Axes, which: str, stretched: bool = False, top: float = 1, start: float = 0) -> None:
     """Percentages from `start` to `start + top`. A stretched axis has a square-root scale, for small shares."""
     ticks = start + np.linspace(0, top, 5 if top == 1 else 6)
     if stretched:
@@ -169,7 +164,7 @@ def share_axis(ax: "Axes", which: str, stretched: bool = False, top: float = 1, 
     ax.grid(True, axis=which)  # type: ignore[arg-type]
 
 
-def number_axis(ax: "Axes", which: str) -> None:
+def number_axis(ax: Axes, which: str) -> None:
     axis = getattr(ax, f"{which}axis")
     ax.locator_params(which, nbins=5)  # type: ignore[arg-type]
     axis.set_major_formatter(lambda value, _: _compact(value))
@@ -185,5 +180,5 @@ def _compact(value: float) -> str:
     return f"{value / scale:z.6g}{suffix}".replace("-", "−")
 
 
-def dot(ax: "Axes", x: ArrayLike, y: ArrayLike, colour: str = INK, marker: str = "o", size: float = 8.5) -> "Line2D":
+def dot(ax: Axes, x: ArrayLike, y: ArrayLike, colour: str = INK, marker: str = "o", size: float = 8.5) -> Line2D:
     return ax.plot(x, y, marker, color=colour, ms=size, mec="white", mew=1.2, zorder=5, clip_on=False)[0]

@@ -5,12 +5,11 @@ import hashlib
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Generic, Self, TypeVar, cast
+from typing import Self, cast
 
 from clfreport.data import parallel
-from clfreport.data.caching import cached_property
 from clfreport.data.errors import InputError
 from clfreport.data.options import Options
 from clfreport.data.origins import Stored
@@ -26,7 +25,6 @@ from clfreport.stats.metrics import PER_CLASS
 
 MOST_TESTED, TESTED_AMONG_MANY = 30, 10
 NEARLY_ALL = 0.99
-Result = TypeVar("Result", bound=ModelResult)
 
 
 def _sha256(path: Path) -> str:
@@ -37,7 +35,7 @@ def _sha256(path: Path) -> str:
     return digest.hexdigest()
 
 
-class Analysis(Generic[Result]):
+class Analysis[Result: ModelResult]:
     def __init__(self, task: Task, predictions: Predictions, options: Options) -> None:
         self.task, self.predictions, self.options = task, predictions, options
         self.classes, self.remarks = predictions.target.classes, predictions.remarks
@@ -89,7 +87,7 @@ class Analysis(Generic[Result]):
         vars(scored).update(ranked=[model.scored for model in self.ranked], scored=scored, focus=self.focus.scored)
         return scored
 
-    def alone(self, position: int) -> "Analysis":
+    def alone(self, position: int) -> Analysis:
         model = self.predictions.models[position]
         with_blanks = self.predictions.with_blanks[position : position + 1]
         alone = replace(self.predictions, models=(model,), with_blanks=with_blanks, n=model.sample.n, baseline=None)
@@ -188,7 +186,7 @@ class Analysis(Generic[Result]):
         return find_weak(self.breakdowns, [self.models.index(model) for model in self.tested], self.leader)
 
     @cached_property
-    def hashes(self) -> "Future[dict[Path, str]]":
+    def hashes(self) -> Future[dict[Path, str]]:
         """SHA-256 of each file that is still as it was read. Computed in a thread, from the first time it is asked."""
         pool = ThreadPoolExecutor(1)
         unchanged = [one.path for one, stamp in self._stamps.items() if one.path and stamp and stamp == one.stamp()]

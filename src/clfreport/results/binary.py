@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, Self
 
 import numpy as np
@@ -10,7 +10,6 @@ from numpy.typing import ArrayLike
 
 from clfreport.data import wording
 from clfreport.data.arrays import Floats, Ints, span_of
-from clfreport.data.caching import cached_property
 from clfreport.data.errors import InputError
 from clfreport.data.options import DEFAULT_THRESHOLDS, ScoreKind
 from clfreport.data.predictions import Model

@@ -83,7 +83,7 @@ class EarlierResult(Earlier):
             }
         except InputError:
             raise
-        except (KeyError, TypeError, ValueError, AttributeError):
+        except KeyError, TypeError, ValueError, AttributeError:
             raise InputError(f"The baseline {stored.name} is not a whole result. Store it again.") from None
 
     def _check(self, result: Mapping[str, Any], target: Target) -> None:

@@ -3,15 +3,14 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import combinations
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from clfreport.data import parallel
 from clfreport.data.arrays import Floats
-from clfreport.data.caching import cached_property
 from clfreport.data.structure import ClusterSums
 from clfreport.results.model import ModelResult
 from clfreport.stats import compare, grades, ranking
@@ -21,8 +20,7 @@ from clfreport.stats.estimate import Confidence, Estimate, Undefined
 from clfreport.stats.intervals import holm
 from clfreport.stats.metrics import COST
 
-Shared = dict[tuple[ModelResult, object], Any]  # what is made once a model, for all its pairs
-Made = TypeVar("Made")
+type Shared = dict[tuple[ModelResult, object], Any]  # what is made once a model, for all its pairs
 BY_DELTA = ("main", "ranking", "rates", "weighted", "rare")  # topics whose influences are true derivatives
 MATERIAL_GAP = 0.01  # of a metric that runs to 1
 MATERIAL_COST = 0.05  # of the cost
@@ -33,7 +31,7 @@ def margin(model: ModelResult, metric: str) -> float:
     return MATERIAL_COST * (model[metric].value or 1) if metric == COST else MATERIAL_GAP
 
 
-def _once(shared: Shared, model: ModelResult, key: object, make: Callable[[ModelResult], Made]) -> Made:
+def _once[Made](shared: Shared, model: ModelResult, key: object, make: Callable[[ModelResult], Made]) -> Made:
     if (model, key) not in shared:
         shared[model, key] = make(model)
     return shared[model, key]
@@ -133,7 +131,7 @@ class Paired(NamedTuple):
         return mine.variance_less(theirs)
 
 
-Test = Callable[[Paired], Difference]
+type Test = Callable[[Paired], Difference]
 
 
 def _auc_deviations(model: Any) -> Deviations:

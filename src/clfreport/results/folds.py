@@ -1,11 +1,10 @@
 """Each fold's results, and their mean."""
 
 import math
-from functools import cache
+from functools import cache, cached_property
 
 from clfreport.data import parallel, wording
 from clfreport.data.arrays import Labels, rows_by_code
-from clfreport.data.caching import cached_property
 from clfreport.results.model import ModelResult
 from clfreport.stats.estimate import Estimate
 from clfreport.stats.intervals import combine

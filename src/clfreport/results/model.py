@@ -4,13 +4,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from enum import StrEnum
-from functools import cache
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from functools import cache, cached_property
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from clfreport.data.arrays import Bools, Floats, Index, Ints
-from clfreport.data.caching import cached_property
 from clfreport.data.options import Options
 from clfreport.data.predictions import Model, Sample
 from clfreport.results.task import Task
@@ -21,9 +20,7 @@ from clfreport.stats.multiclass import Multiclass
 from clfreport.stats.multilabel import Multilabel
 from clfreport.stats.tally import Confusion, Counts
 from clfreport.stats.thresholds import Aim, Costs
-
-if TYPE_CHECKING:
-    from clfreport.results.folds import Folds
+lazy from clfreport.results.folds import Folds
 
 MATERIAL_SKILL, REAL_SKILL = 0.02, 0.15  # above guessing
 
@@ -72,7 +69,7 @@ class ModelResult(ABC):
 
     @property
     @abstractmethod
-    def evidence(self) -> "Binary | Multiclass | Multilabel": ...
+    def evidence(self) -> Binary | Multiclass | Multilabel: ...
 
     @property
     @abstractmethod
@@ -94,9 +91,7 @@ class ModelResult(ABC):
         return self.part(~unscored)
 
     @cached_property
-    def folds(self) -> "Folds | None":
-        from clfreport.results.folds import Folds
-
+    def folds(self) -> Folds | None:
         return Folds(self, self.sample.folds) if self.sample.folds else None
 
     def judged(self, metric: str) -> Estimate:

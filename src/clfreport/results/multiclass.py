@@ -1,12 +1,12 @@
 """One model's results on many classes."""
 
 from abc import abstractmethod
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from clfreport.data.arrays import Floats, Ints
-from clfreport.data.caching import cached_property
 from clfreport.data.options import ScoreKind
 from clfreport.results.model import ModelResult
 from clfreport.stats import decisions
@@ -71,4 +71,6 @@ class MulticlassResult(ByClassResult):
         cells = self.confusion
         wrong = np.flatnonzero((cells.actual != cells.predicted) & (cells.predicted < cells.classes))
         wrong = wrong[np.argsort(-cells.mass[wrong], kind="stable")]
-        return list(map(Mistake, *(part[wrong].tolist() for part in (cells.actual, cells.predicted, cells.mass))))
+        return list(
+            map(Mistake, *(part[wrong].tolist() for part in (cells.actual, cells.predicted, cells.mass)), strict=True)
+        )

@@ -1,12 +1,12 @@
 """One model's results where a case has several labels."""
 
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
 from clfreport.data.arrays import Bools, Floats, Ints, span_of
-from clfreport.data.caching import cached_property
 from clfreport.data.options import DEFAULT_THRESHOLDS, ScoreKind
 from clfreport.data.predictions import Model
 from clfreport.data.sets import sizes_of

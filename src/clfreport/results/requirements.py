@@ -33,7 +33,7 @@ class Requirement:
     bound: float
 
     @classmethod
-    def parse(cls, text: str, own: Iterable[str]) -> "Requirement":
+    def parse(cls, text: str, own: Iterable[str]) -> Requirement:
         found = _CONDITION.fullmatch(text)
         if not found:
             raise InputError(
@@ -57,7 +57,7 @@ class Requirement:
             raise InputError(f"The require option {quote(self.text)} names none of {listed(model.classes)}.")
         return name
 
-    def _worst(self, model: ModelResult, of: str | None) -> "Outcome":
+    def _worst(self, model: ModelResult, of: str | None) -> Outcome:
         """Among the groups that are large enough to judge, the one that is furthest from passing."""
         if not model.options.by:
             raise InputError(f"The require option {quote(self.text)} needs groups. Name a column with the by option.")
@@ -76,7 +76,7 @@ class Requirement:
             return Outcome(self, model.name, Estimate(None, reason="no group is large enough to judge"))
         return min(outcomes, key=lambda outcome: (outcome.value or 0) * (1 if ">" in self.relation else -1))
 
-    def judge(self, model: ModelResult, earlier: Earlier | None) -> "Outcome":
+    def judge(self, model: ModelResult, earlier: Earlier | None) -> Outcome:
         of = self._class(model)
         if self.scope == "worst":
             return self._worst(model, of)

@@ -10,7 +10,7 @@ from clfreport.data import wording
 from clfreport.data.arrays import Floats
 from clfreport.data.options import ScoreKind
 from clfreport.plots.probability import ScoreAxis
-from clfreport.results.analysis import Analysis, Result
+from clfreport.results.analysis import Analysis
 from clfreport.results.model import ModelResult
 from clfreport.sections.parts import Beside, Cell, Content, Fold, Part, Row, Table
 from clfreport.stats.estimate import Estimate, Undefined
@@ -150,7 +150,9 @@ def in_topic(model: ModelResult, *topics: str) -> list[str]:
     return [name for name, metric in model.metrics.items() if metric.topic in topics]
 
 
-def drawn(analysis: Analysis[Result], usable: Callable[[Result], bool] = lambda _: True) -> list[Result]:
+def drawn[Result: ModelResult](
+    analysis: Analysis[Result], usable: Callable[[Result], bool] = lambda _: True
+) -> list[Result]:
     """The models that share a figure, the one in focus first."""
     return list(islice(filter(usable, analysis.focus_first), MOST_CURVES))
 

@@ -120,7 +120,7 @@ def _class_grid(analysis: Analysis[MulticlassResult], by_distance: bool = False)
     how = "Along a row is what became of a class’s cases; down a column, what a prediction turned out to be."
     parts = [Point("How to read it", f"{how} {BY_DISTANCE if by_distance else SHADING}")]
     if hidden:
-        unseen = counted(errors - (matrix.sum() - np.trace(matrix)), "error")
+        unseen = counted(float(errors - (matrix.sum() - np.trace(matrix))), "error")
         text = f"These are the {len(shown)} weakest or most confused classes. The other {hidden:,} account for"
         parts.append(Point("What is left out", f"{text} {unseen}."))
     lead = f"{whose(analysis)}Every case falls in one cell, by its true class and the class that the model gave it."

@@ -57,7 +57,7 @@ def _records(models: list[BinaryResult], lines: list[curves.Curve]) -> list[dict
 def _curves(analysis: Analysis[BinaryResult]) -> Content:
     model, models = analysis.focus, common.drawn(analysis)
     labels = common.legend_labels(models, "f1") if analysis.has_several else ["Precision and recall at every threshold"]
-    lines = list(map(partial(_curve, most=common.CURVE_POINTS // min(3, len(models))), labels, models))
+    lines = list(map(partial(_curve, most=common.CURVE_POINTS // min(3, len(models))), labels, models, strict=True))
     now = phrases.metric(model, "f1")
     title, best = f"F1 is {now}", None
     lead = (

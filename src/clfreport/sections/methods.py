@@ -34,7 +34,7 @@ def _today() -> str:
     epoch = os.environ.get("SOURCE_DATE_EPOCH", "").strip()
     try:
         return (datetime.fromtimestamp(int(epoch), UTC) if epoch else datetime.now(UTC)).date().isoformat()
-    except (ValueError, OverflowError, OSError):
+    except ValueError, OverflowError, OSError:
         raise InputError(f"SOURCE_DATE_EPOCH takes seconds since 1970, not {quote(epoch)}.") from None
 
 

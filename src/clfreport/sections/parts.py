@@ -3,15 +3,14 @@
 import base64
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from functools import cached_property
+from typing import NamedTuple
 
-from clfreport.data.caching import cached_property
+lazy from matplotlib.axes import Axes
+lazy from matplotlib.figure import Figure
+
 from clfreport.plots import style
 from clfreport.plots.drawing import Drawing
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
 
 class Cell(NamedTuple):
@@ -20,7 +19,8 @@ class Cell(NamedTuple):
     tone: str = ""  # good, bad or faint
 
 
-Row = Sequence[str | Cell]
+type Draw = Callable[[Axes], object]  # an alias, or the dataclass below would import matplotlib at once
+type Row = Sequence[str | Cell]
 
 
 class Table(NamedTuple):
@@ -35,11 +35,11 @@ class Table(NamedTuple):
 class Chart:
     title: str  # the finding
     description: str  # what is drawn, for readers who cannot see it
-    draw: Callable[["Axes"], object]
+    draw: Draw
     layout: style.Layout
 
     @cached_property
-    def figure(self) -> "Figure":
+    def figure(self) -> Figure:
         return style.make_figure(self.title, self.layout, self.draw)
 
     @cached_property
@@ -63,12 +63,12 @@ class Beside(NamedTuple):
     """A chart with its explanation, side by side where there is room."""
 
     chart: Chart
-    parts: Sequence["Part"]
+    parts: Sequence[Part]
 
 
 class Fold(NamedTuple):
     summary: str
-    parts: Sequence["Part"]
+    parts: Sequence[Part]
 
 
 class Tile(NamedTuple):
@@ -106,7 +106,7 @@ class Slider(NamedTuple):
     places: Sequence[float]  # of each stop on the chart before it, in percent of its width
 
 
-Part = str | Table | Point | Beside | Fold | Tiles | Flags | Facts | Slider
+type Part = str | Table | Point | Beside | Fold | Tiles | Flags | Facts | Slider
 
 
 def charts_in(parts: Sequence[Part]) -> Iterator[Chart]:

@@ -8,7 +8,7 @@ import numpy as np
 from clfreport.data import wording
 from clfreport.plots import curves
 from clfreport.plots.style import Layout, legend_rows
-from clfreport.results.analysis import Analysis, Result
+from clfreport.results.analysis import Analysis
 from clfreport.results.binary import BinaryResult
 from clfreport.results.model import ModelResult
 from clfreport.results.multiclass import ByClassResult
@@ -28,7 +28,7 @@ SILENT = Point(
 )
 
 
-def _models(analysis: Analysis[Result]) -> list[Result]:
+def _models[Result: ModelResult](analysis: Analysis[Result]) -> list[Result]:
     models = common.drawn(analysis, lambda model: model.has(analysis.task.auc))
     _ = models or common.needs_ranking(analysis)
     return models

@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+lazy from scipy.special import bdtr, betainc
 
 from clfreport.data.arrays import Floats
 from clfreport.stats.estimate import Confidence
@@ -19,8 +20,6 @@ def fewest_cases(target: float, risk: float) -> float:
 
 def _most_errors(size: float, target: float, confidence: Confidence) -> float | None:
     """The largest share of errors that would be very unlikely if the rate of success were only the target."""
-    from scipy.special import bdtr
-
     size = math.floor(confidence.worth(size) + 1e-9)
     if size < fewest_cases(target, 1 - confidence.level):
         return None
@@ -54,8 +53,6 @@ def for_flagged(steps: Steps, most: float, confidence: Confidence) -> int | None
 
 def for_precision(steps: Steps, target: float, confidence: Confidence) -> int | None:
     """Binomial tests down the thresholds in a fixed order, from a few starts that share the risk."""
-    from scipy.special import betainc
-
     kept, risk = steps.thinned(MOST_TESTS), (1 - confidence.level) / len(STARTS)
     tp, fp = steps.tp[kept], steps.fp[kept]
     squares = tp * steps.positives / steps.positive_size + fp * steps.negatives / steps.negative_size

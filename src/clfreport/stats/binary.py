@@ -3,13 +3,12 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
 
 from clfreport.data.arrays import Floats, Ints, add_by
-from clfreport.data.caching import cached_property
 from clfreport.data.options import ScoreKind
 from clfreport.data.predictions import Sizes
 from clfreport.stats import losses

@@ -3,13 +3,12 @@
 import math
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from clfreport.data.arrays import Floats, dot
-from clfreport.data.caching import cached_property
 from clfreport.data.options import ScoreKind
 from clfreport.stats.estimate import Confidence, Estimate, Undefined
 from clfreport.stats.influence import Influence

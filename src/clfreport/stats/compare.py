@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+lazy from scipy.special import betainc, stdtr, stdtrit
 
 from clfreport.data.arrays import Bools, Floats, Ints, add_by, dot
 from clfreport.data.predictions import Sample, Sizes
@@ -42,16 +43,16 @@ class Deviations(NamedTuple):
     variance: float
 
     @classmethod
-    def of(cls, scaled: Floats) -> "Deviations":
+    def of(cls, scaled: Floats) -> Deviations:
         values = scaled.astype(np.float32)
         return cls(values, _product(values, values))
 
     @classmethod
-    def of_mean(cls, values: Floats, sizes: Sizes | None) -> "Deviations":
+    def of_mean(cls, values: Floats, sizes: Sizes | None) -> Deviations:
         total = len(values) if sizes is None else sizes.mass.sum()
         return cls.of(ranking.deviations(values / total, np.zeros(len(values), np.int8), sizes))
 
-    def variance_less(self, other: "Deviations") -> float:
+    def variance_less(self, other: Deviations) -> float:
         variance = self.variance + other.variance - 2 * _product(self.values, other.values)
         return variance if variance > 1e-12 * self.variance else 0
 
@@ -71,8 +72,6 @@ def paired_auc(value: float, variance: float, cases: Floats, confidence: Confide
 
 
 def paired_t(value: float, variance: float, size: float, confidence: Confidence) -> Difference:
-    from scipy.special import stdtr, stdtrit
-
     freedom, error = max(1, size - 1), confidence.error(variance)
     half = stdtrit(freedom, (1 + confidence.level) / 2) * error
     p = 2 * stdtr(freedom, -abs(value) / error) if error else float(abs(value) < 1e-12 or size < 6)
@@ -128,8 +127,6 @@ class Joint:
 
     def mcnemar(self, confidence: Confidence, truth: int | None = None) -> Difference:
         """The exact test, with the interval of Bonett and Price (2012), on all cases or one true class."""
-        from scipy.special import betainc
-
         among = np.ones(len(self._truth), bool) if truth is None else self._truth == truth
         total, (a, b) = self._mass[among].sum(), self._only_right(self._mass, among)
         value = (a - b) / total

@@ -2,19 +2,19 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, cast
 
 import numpy as np
 
-from clfreport.data.arrays import Floats, Number
-from clfreport.data.caching import cached_property
+from clfreport.data.arrays import Floats
 from clfreport.data.structure import Clusters
 from clfreport.stats.estimate import Confidence, Estimate, Evidence, Statistic, Undefined
 from clfreport.stats.influence import NO_CLUSTERS, Cells, Influence, gradient
 from clfreport.stats.intervals import Split, combine, from_draws, generator, proportion, ratio
 from clfreport.stats.tally import Counts
 
-Formula = Callable[[Counts], Any]  # gives a number for one matrix, and an array for an array of them
+type Formula = Callable[[Counts], Any]  # gives a number for one matrix, and an array for an array of them
 DRAWS = 4_000
 SILENT_CELLS = ("silent_positives", "silent_negatives")
 NO_POSITIVES, NO_NEGATIVES = "there are no positive cases", "there are no negative cases"
@@ -65,7 +65,7 @@ class Share:
     def split(self, counts: Counts) -> Split:
         return Split(*(sum(getattr(counts, cell) for cell in cells) for cells in (self.hits, self.misses)))
 
-    def of(self, counts: Counts[Number]) -> Number:
+    def of[Number: (float, Floats)](self, counts: Counts[Number]) -> Number:
         hits, misses = self.split(counts)
         return cast(Number, ratio(hits, hits + misses))
 
@@ -99,33 +99,33 @@ PREVALENCE = Share(("tp", "fn", "silent_positives"), ("fp", "tn", "silent_negati
 JACCARD = Share(("tp",), ("fp", "fn", "silent_positives"), "there are no positive cases, and the model flagged nothing")
 
 
-def f1_of(c: Counts[Number]) -> Number:
+def f1_of[Number: (float, Floats)](c: Counts[Number]) -> Number:
     return ratio(2 * c.tp, c.positives + c.flagged)
 
 
-def f2_of(c: Counts[Number]) -> Number:
+def f2_of[Number: (float, Floats)](c: Counts[Number]) -> Number:
     return ratio(5 * c.tp, 4 * c.positives + c.flagged)
 
 
-def balanced_accuracy_of(c: Counts[Number]) -> Number:
+def balanced_accuracy_of[Number: (float, Floats)](c: Counts[Number]) -> Number:
     return (RECALL.of(c) + SPECIFICITY.of(c)) / 2
 
 
-def _beyond_chance(c: Counts[Number]) -> Number:
+def _beyond_chance[Number: (float, Floats)](c: Counts[Number]) -> Number:
     return (c.tp + c.tn) * c.total - c.positives * c.flagged - c.negatives * c.cleared
 
 
-def mcc_of(c: Counts[Number]) -> Number:
+def mcc_of[Number: (float, Floats)](c: Counts[Number]) -> Number:
     """No answer counts as a third kind of prediction, as it does for kappa."""
     spread = c.flagged * c.cleared + (c.flagged + c.cleared) * c.unanswered
     return ratio(_beyond_chance(c), 2 * np.sqrt(c.positives * c.negatives * spread))
 
 
-def kappa_of(c: Counts[Number]) -> Number:
+def kappa_of[Number: (float, Floats)](c: Counts[Number]) -> Number:
     return ratio(_beyond_chance(c), c.flagged * c.negatives + c.positives * c.cleared + c.total * c.unanswered)
 
 
-def net_benefit_of(c: Counts[Number], risk: Number) -> Number:
+def net_benefit_of[Number: (float, Floats)](c: Counts[Number], risk: Number) -> Number:
     return (c.tp - c.fp * risk / (1 - risk)) / c.total
 
 
@@ -135,7 +135,7 @@ def at_prevalence(c: Counts, prevalence: float | Floats) -> Counts:
     return Counts(*(cell * scales[position % 2] for position, cell in enumerate(c)))
 
 
-def jaccard_to_f1(share: Number) -> Number:
+def jaccard_to_f1[Number: (float, Floats)](share: Number) -> Number:
     return 2 * share / (1 + share)
 
 

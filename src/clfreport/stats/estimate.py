@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from statistics import NormalDist
-from typing import Generic, NoReturn, TypeVar
+from typing import NoReturn
 
 from clfreport.data.structure import Clusters
 from clfreport.stats.influence import Influence
@@ -24,7 +24,7 @@ class Estimate:
     reason: str | None = None
 
     @classmethod
-    def within(cls, value: float, low: float, high: float) -> "Estimate":
+    def within(cls, value: float, low: float, high: float) -> Estimate:
         """An interval always holds its value."""
         return cls(float(value), float(min(low, value)), float(max(high, value)))
 
@@ -35,10 +35,10 @@ class Estimate:
             raise Undefined(self.reason or "it has no interval")
         return self.value, self.low, self.high
 
-    def map(self, rising: Callable[[float], float]) -> "Estimate":
+    def map(self, rising: Callable[[float], float]) -> Estimate:
         return Estimate.within(*map(rising, self.parts))
 
-    def widened(self, other: "Estimate") -> "Estimate":
+    def widened(self, other: Estimate) -> Estimate:
         value, low, high = self.parts
         return Estimate(value, min(low, other.parts[1]), max(high, other.parts[2]))
 
@@ -79,16 +79,12 @@ class Evidence:
         return Confidence(self.confidence.level, influence().design_effect(self.clusters, self.confidence.level))
 
 
-Known = TypeVar("Known", bound=Evidence, contravariant=True)
-Outer = TypeVar("Outer", bound=Evidence)
-
-
 def _no_interval(*_: object) -> NoReturn:
     raise Undefined("it has no interval")
 
 
 @dataclass(frozen=True)
-class Statistic(Generic[Known]):
+class Statistic[Known: Evidence]:
     value: Callable[[Known], float]  # raises Undefined where there is none
     interval: Callable[[Known, float, Confidence], Estimate] = _no_interval
     influence: Callable[[Known], Influence] = _no_interval
@@ -107,7 +103,7 @@ class Statistic(Generic[Known]):
             return Estimate.within(value, low, high)
         return Estimate(value)
 
-    def on(self, part: Callable[[Outer], Known]) -> "Statistic[Outer]":
+    def on[Outer: Evidence](self, part: Callable[[Outer], Known]) -> Statistic[Outer]:
         """The same statistic, of a part of some other evidence."""
         return Statistic(
             lambda e: self.value(part(e)),

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from clfreport.data import parallel
 from clfreport.data.arrays import Floats, Ints, add_by, combined, first_rows
-from clfreport.data.caching import cached_property
 from clfreport.data.predictions import Sizes
 from clfreport.data.structure import Clusters
 
@@ -23,7 +23,7 @@ class Cells:
     clusters: Clusters
 
     @cached_property
-    def added(self) -> "Cells":
+    def added(self) -> Cells:
         rows = self.clusters
         pairs = combined(rows.codes, self.codes)
         first = first_rows(pairs)
@@ -41,13 +41,13 @@ class Influence:
     cells: Cells | None = None
 
     @classmethod
-    def of_mean(cls, values: Floats) -> "Influence":
+    def of_mean(cls, values: Floats) -> Influence:
         return cls(values, np.ones(len(values)))
 
-    def by_row(self) -> "Influence":
+    def by_row(self) -> Influence:
         return Influence(self.values[self.cells.codes], self.sizes[self.cells.codes]) if self.cells else self
 
-    def __sub__(self, other: "Influence") -> "Influence":
+    def __sub__(self, other: Influence) -> Influence:
         mine, theirs = self.by_row(), other.by_row()
         return Influence(mine.values - theirs.values, mine.sizes + theirs.sizes)
 

@@ -6,7 +6,7 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from clfreport.data.arrays import Floats, Number
+from clfreport.data.arrays import Floats
 from clfreport.stats.estimate import Confidence, Estimate
 from clfreport.stats.tally import effective_size
 
@@ -30,17 +30,17 @@ def chi_squared_p(freedom: int, value: float) -> float:
     return terms + (math.erfc(math.sqrt(half)) if freedom % 2 else 0)
 
 
-def expit(logits: Number) -> Number:
+def expit[Number: (float, Floats)](logits: Number) -> Number:
     with np.errstate(over="ignore"):
         return cast(Number, 1 / (1 + np.exp(-logits)))
 
 
-def logit(shares: Number) -> Number:
+def logit[Number: (float, Floats)](shares: Number) -> Number:
     with np.errstate(divide="ignore"):
         return cast(Number, np.log(np.divide(shares, 1 - shares)))
 
 
-def ratio(top: Number, bottom: Number) -> Number:
+def ratio[Number: (float, Floats)](top: Number, bottom: Number) -> Number:
     """NaN where the bottom is 0."""
     with np.errstate(divide="ignore", invalid="ignore"):
         return cast(Number, np.where(bottom > 0, np.divide(top, bottom), np.nan))

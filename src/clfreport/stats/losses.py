@@ -10,12 +10,12 @@ from clfreport.data import parallel, wording
 from clfreport.data.arrays import Bools, Floats, dot
 from clfreport.data.options import ScoreKind
 from clfreport.data.predictions import Sizes
-from clfreport.stats.estimate import Confidence, Estimate, Outer, Statistic, Undefined
+from clfreport.stats.estimate import Confidence, Estimate, Evidence, Statistic, Undefined
 from clfreport.stats.influence import Influence
 from clfreport.stats.intervals import expit
 from clfreport.stats.steps import ScoreTally, Side
 
-Loss = Callable[[Floats, bool, ScoreKind], Floats]  # scores, whether these cases are positive, the scores' kind
+type Loss = Callable[[Floats, bool, ScoreKind], Floats]  # scores, whether these cases are positive, the scores' kind
 
 
 def probabilities(scores: Floats, kind: ScoreKind) -> Floats:
@@ -43,18 +43,18 @@ class Moments(NamedTuple):
     square_second: float = 0
 
     @classmethod
-    def of(cls, losses: Floats, mass: Floats | None, square: Floats | None) -> "Moments":
+    def of(cls, losses: Floats, mass: Floats | None, square: Floats | None) -> Moments:
         if mass is None or square is None:
             first = losses.sum()
             return cls(len(losses), first, len(losses), first, dot(losses, losses))
         return cls(mass.sum(), dot(mass, losses), square.sum(), dot(square, losses), dot(square, losses**2))
 
     @classmethod
-    def of_rows(cls, losses: Floats, sizes: Sizes | None) -> "Moments":
+    def of_rows(cls, losses: Floats, sizes: Sizes | None) -> Moments:
         return cls.of(losses, sizes.mass, sizes.square) if sizes else cls.of(losses, None, None)
 
     @classmethod
-    def added(cls, parts: Iterable["Moments"]) -> "Moments":
+    def added(cls, parts: Iterable[Moments]) -> Moments:
         return cls(*map(math.fsum, zip(*parts, strict=True)))
 
     @property
@@ -72,15 +72,15 @@ class Moments(NamedTuple):
         return float(max(0, spread) / self.total**2 * self.size / max(1, self.size - 1))
 
 
-def mean_loss(
-    moments: Callable[[Outer], Moments],
-    by_row: Callable[[Outer], Floats],
+def mean_loss[Known: Evidence](
+    moments: Callable[[Known], Moments],
+    by_row: Callable[[Known], Floats],
     most: float = math.inf,
-    heavy: Callable[[Outer], float] | None = None,
-) -> Statistic[Outer]:
+    heavy: Callable[[Known], float] | None = None,
+) -> Statistic[Known]:
     """Wald on the log scale. The upper limit allows for one more bad miss, which a small sample often lacks."""
 
-    def interval(evidence: Outer, mean: float, confidence: Confidence) -> Estimate:
+    def interval(evidence: Known, mean: float, confidence: Confidence) -> Estimate:
         found = moments(evidence)
         bad_miss = most if math.isfinite(most) else math.log(found.size + 1)
         bad_miss = heavy(evidence) if heavy else bad_miss

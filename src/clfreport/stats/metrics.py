@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Generic
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from clfreport.stats import binary, grades, multiclass, multilabel, ranking
 from clfreport.stats import decisions as d
 from clfreport.stats.binary import Binary
 from clfreport.stats.decisions import Formula
-from clfreport.stats.estimate import Known, Statistic
+from clfreport.stats.estimate import Evidence, Statistic
 from clfreport.stats.intervals import ratio
 from clfreport.stats.multiclass import Multiclass, bootstrapped, macro, weighted
 from clfreport.stats.multilabel import Multilabel
@@ -19,7 +18,7 @@ from clfreport.stats.thresholds import Costs
 
 
 @dataclass(frozen=True)
-class Metric(Generic[Known]):
+class Metric[Known: Evidence]:
     id: str
     label: str
     meaning: str
@@ -36,7 +35,7 @@ class Metric(Generic[Known]):
         return self.topic in ("ranking", "top", "probability", "decision", "rare_scores")
 
 
-def _table(*metrics: Metric[Known]) -> dict[str, Metric]:
+def _table[Known: Evidence](*metrics: Metric[Known]) -> dict[str, Metric]:
     return {metric.id: metric for metric in metrics}
 
 
@@ -233,7 +232,7 @@ MULTILABEL = _table(
             meaning="How well the scores tell the cases that have a label from the rest, on average."),
     Metric("average_precision_macro", "Macro average precision", "Each label’s average precision, averaged.",
            r"\frac{1}{K}\sum_k \text{AP}_k", multilabel.MACRO_AVERAGE_PRECISION,
-           lambda e: _label_shares(e).sum() / max(1, np.count_nonzero(_label_shares(e))), is_share=False,
+           lambda e: _label_shares(e).sum() / max(1, int(np.count_nonzero(_label_shares(e)))), is_share=False,
            topic="ranking"),
     *map(_of_whole_set, ("answered", "accuracy_when_answered")),
 )

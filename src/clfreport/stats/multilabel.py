@@ -2,13 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache, partial, reduce
+from functools import cache, cached_property, partial, reduce
 
 import numpy as np
 
 from clfreport.data import parallel, sets
 from clfreport.data.arrays import Bools, Floats, Ints, add_by, dot
-from clfreport.data.caching import cached_property
 from clfreport.data.options import ScoreKind
 from clfreport.data.predictions import Model
 from clfreport.data.sets import Sparse
@@ -24,7 +23,7 @@ from clfreport.stats.ranking import Ranked
 from clfreport.stats.steps import Scored
 from clfreport.stats.tally import Counts, effective_size
 
-Terms = Callable[[Counts[Floats]], Floats]  # one term a label
+type Terms = Callable[[Counts[Floats]], Floats]  # one term a label
 
 
 class Multilabel(Evidence):

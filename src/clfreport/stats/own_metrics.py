@@ -16,15 +16,15 @@ from clfreport.stats.metrics import BUILT_IN, COST, Metric, metric_id
 from clfreport.stats.multiclass import Multiclass, macro
 from clfreport.stats.tally import Counts
 
-OfCounts = Callable[..., float]
-Given = Mapping[str, OfCounts] | Iterable[OfCounts] | OfCounts
+type OfCounts = Callable[..., float]
+type Given = Mapping[str, OfCounts] | Iterable[OfCounts] | OfCounts
 
 
 def _formula(name: str, function: OfCounts) -> Formula:
     def one(tp: float, fp: float, fn: float, tn: float) -> float:
         try:
             value = float(function(tp=float(tp), fp=float(fp), fn=float(fn), tn=float(tn)))
-        except (ArithmeticError, ValueError):
+        except ArithmeticError, ValueError:
             return np.nan
         except TypeError as error:
             raise InputError(f"The metric {quote(name)} must take tp, fp, fn and tn, and give a number.") from error

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from clfreport.data import parallel
 from clfreport.data.arrays import Bools, Floats, Ints, add_by, dot
-from clfreport.data.caching import cached_property
 from clfreport.data.predictions import Sizes
 from clfreport.data.structure import Clusters
 from clfreport.stats.decisions import NO_NEGATIVES, NO_POSITIVES, Decisions
@@ -218,7 +218,7 @@ class Overlap(NamedTuple):
     last: Ints
 
     @classmethod
-    def of(cls, scores: Floats, is_positive: Bools) -> "Overlap":
+    def of(cls, scores: Floats, is_positive: Bools) -> Overlap:
         positives = np.flatnonzero(is_positive)
         positives = positives[scores[positives].argsort()]
         negatives = np.flatnonzero((scores >= scores[positives[0]]) & ~is_positive)

@@ -1,14 +1,13 @@
 """Each class's sorted scores, and the counts at every threshold that matters."""
 
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from clfreport.data import parallel
 from clfreport.data.arrays import Bools, Floats, Ints
-from clfreport.data.caching import cached_property
 from clfreport.data.options import ScoreKind
 from clfreport.data.predictions import Sizes
 from clfreport.stats.tally import Counts, effective_size
@@ -36,7 +35,7 @@ class Side:
     square: float
 
     @classmethod
-    def of(cls, scores: Floats, rows: Bools, sizes: Sizes | None) -> "Side":
+    def of(cls, scores: Floats, rows: Bools, sizes: Sizes | None) -> Side:
         scores = _select(scores, rows)
         if sizes is None:
             scores.sort()
@@ -60,7 +59,7 @@ class Side:
 
     def from_position(self, positions: ArrayLike) -> Floats:
         if self.mass is None:
-            return np.subtract(len(self.scores), positions, dtype=float)
+            return len(self.scores) - np.asarray(positions, float)
         return self._mass_from[np.asarray(positions)]
 
     def at_least(self, thresholds: ArrayLike) -> Floats:
@@ -92,7 +91,7 @@ class Steps:
     negative_size: float
 
     @classmethod
-    def of(cls, positives: Side, negatives: Side) -> "Steps":
+    def of(cls, positives: Side, negatives: Side) -> Steps:
         scores, others = positives.scores, negatives.scores
         is_first = np.append(True, scores[1:] != scores[:-1])[: len(scores)]
         first = None if is_first.all() else np.flatnonzero(is_first)
@@ -161,7 +160,7 @@ class Scored:
     kind: ScoreKind
 
     @cached_property
-    def tally(self) -> "ScoreTally":
+    def tally(self) -> ScoreTally:
         side = partial(Side.of, self.scores, sizes=self.sizes)
         positives, negatives = parallel.each(side, (self.is_positive, ~self.is_positive), len(self.scores))
         return ScoreTally(positives, negatives, self.kind)

@@ -1,16 +1,16 @@
 """Rows to counts. Nearly every statistic reads these, so weights, segments and Spark need none of their own."""
 
 from dataclasses import dataclass
-from typing import Any, Generic, NamedTuple
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from clfreport.data.arrays import Floats, Ints, Number, add_by
-from clfreport.data.caching import cached_property
+from clfreport.data.arrays import Floats, Ints, add_by
 from clfreport.data.predictions import Sizes
 
 
-class Counts(NamedTuple, Generic[Number]):
+class Counts[Number: (float, Floats)](NamedTuple):
     """A binary confusion matrix, or an array of them."""
 
     tp: Number
@@ -44,10 +44,10 @@ class Counts(NamedTuple, Generic[Number]):
     def unanswered(self) -> Number:
         return self.silent_positives + self.silent_negatives
 
-    def at(self: "Counts", index: object) -> "Counts":
+    def at(self: Counts, index: object) -> Counts:
         return Counts(*(cell[index] if np.ndim(cell) else cell for cell in self))
 
-    def one(self: "Counts", position: int) -> "Counts[float]":
+    def one(self: Counts, position: int) -> Counts[float]:
         return Counts(*map(float, self.at(position)))
 
 
@@ -96,7 +96,7 @@ class Confusion:
     classes: int
 
     @classmethod
-    def of(cls, truth: Ints, predicted: Ints, classes: int, sizes: Sizes | None) -> "Confusion":
+    def of(cls, truth: Ints, predicted: Ints, classes: int, sizes: Sizes | None) -> Confusion:
         width = classes + 1
         if classes == 2 and sizes is None and predicted.max(initial=0) < 2:
             tp, positives, flagged = map(np.count_nonzero, (truth & predicted, truth, predicted))

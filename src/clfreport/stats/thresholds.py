@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from clfreport.data import parallel
-from clfreport.data.arrays import Bools, Floats, Ints, Number, add_by
+from clfreport.data.arrays import Bools, Floats, Ints, add_by
 from clfreport.data.options import ScoreKind
 from clfreport.stats import assurance
 from clfreport.stats.decisions import Formula
@@ -27,7 +27,7 @@ class Costs(NamedTuple):
     false_positive: float
     false_negative: float
 
-    def of(self, counts: Counts[Number]) -> Number:
+    def of[Number: (float, Floats)](self, counts: Counts[Number]) -> Number:
         """A case with no answer costs as much as a wrong one."""
         return (counts.fp + counts.silent_negatives) * self.false_positive + (
             counts.fn + counts.silent_positives

@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+lazy from scipy.special import ndtr, ndtri
 
 from clfreport.data.arrays import Floats
 from clfreport.stats.intervals import two_sided_p
@@ -45,7 +46,7 @@ def in_shares(shares: Floats, sizes: Floats) -> list[Shortfall]:
     cases = np.maximum(1, sizes.round())
     hits = (shares * cases).round()
     rest = hits.sum() - hits, cases.sum() - cases
-    p = np.exp(list(map(fisher_log_p, hits, cases, *rest)))
+    p = np.exp(list(map(fisher_log_p, hits, cases, *rest, strict=True)))
     return [Shortfall(*map(float, row)) for row in zip(shares, rest[0] / rest[1], p, strict=True)]
 
 
@@ -72,8 +73,6 @@ def in_auc(groups: list[Steps], design_effects: Floats) -> list[Shortfall]:
 
 def moved_without_scores(rates: Floats, sizes: Floats, shifts: Floats) -> Floats:
     """Recall and specificity after a shift of the threshold in log-odds, if each class's scores were normal."""
-    from scipy.special import ndtr, ndtri
-
     margins = ndtri((rates * sizes + 0.5) / (sizes + 1))
     weights = 1 / (1 / sizes).sum(axis=0)
     separation = np.maximum(0.5, (margins.sum(axis=0) * weights).sum(axis=0) / weights.sum(axis=0))

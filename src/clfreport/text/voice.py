@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Generic, NamedTuple
+from typing import NamedTuple
 
-from clfreport.results.analysis import Analysis, Result
+from clfreport.results.analysis import Analysis
+from clfreport.results.model import ModelResult
 
 SEVERITIES = CRITICAL, WARNING, NOTE = "critical", "warning", "note"
 NEAR_PERFECT = 0.999
@@ -26,7 +27,7 @@ class Advice(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Voice(Generic[Result]):
+class Voice[Result: ModelResult]:
     verdict: Callable[[Result], list[str]]  # sentences; the first is the answer
     facts: Callable[[Analysis[Result]], dict[str, str]]
     few_cases: Callable[[Result], Finding | None]

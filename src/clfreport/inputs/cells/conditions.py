@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 import pyarrow as pa
+lazy import pandas as pd
 
 from clfreport.data.arrays import Bools
 from clfreport.data.errors import InputError, quote
@@ -29,8 +30,6 @@ def parse_condition(text: str, option: str, find_column: Callable[[str, str], st
 
 def _moments(texts: Sequence[str], rule: Condition) -> np.ndarray:
     """Seconds since 1970. A condition without a time zone goes by the clock, as the column shows it."""
-    import pandas as pd
-
     cells, zoned = pd.Series([*texts, rule.value], dtype=str).str.strip(), re.compile(f"{_TIME}.*?{_ZONE}")
     if not zoned.search(rule.value):
         cells = cells.str.replace(f"({_TIME}[\\d:.]*){_ZONE}", r"\1", regex=True)

@@ -16,6 +16,12 @@ from clfreport.inputs.formats.memory import ArrowTable, from_object
 from clfreport.inputs.formats.numpy_files import is_archive_of_arrays, read_numpy
 from clfreport.inputs.formats.remote import download
 from clfreport.inputs.formats.table import Table
+lazy from clfreport.inputs.formats.columnar import FeatherTable, ParquetTable
+lazy from clfreport.inputs.formats.delimited import DelimitedTable
+lazy from clfreport.inputs.formats.excel import read_workbook
+lazy from clfreport.inputs.formats.jsonfile import open_json
+lazy from clfreport.inputs.formats.spark import SparkTable
+lazy from clfreport.inputs.formats.text import TextFile
 
 # JSON's own start, or a stray line and then a record, so that the error names that line.
 JSON_START = re.compile(r'\s*(?:\{|\[[{\s\]]|\S.*\n\{"[^\t\n]*\}\r?\n)')
@@ -38,8 +44,6 @@ def open_table(origin: Origin, source: Any, options: Options) -> Table:
     if origin.path:
         return _open_file(origin, options)
     if type(source).__module__.startswith("pyspark.sql"):
-        from clfreport.inputs.formats.spark import SparkTable
-
         return SparkTable(origin, source)
     return from_object(origin, source)
 
@@ -55,8 +59,6 @@ def _open_file(origin: Origin, options: Options) -> Table:
     with pa.OSFile(str(path)) as file:
         magic = file.read(6)
     if magic.startswith((b"PAR1", b"ARROW1")):
-        from clfreport.inputs.formats.columnar import FeatherTable, ParquetTable
-
         return ParquetTable(origin) if magic.startswith(b"PAR1") else FeatherTable(origin)
     if magic.startswith(b"\xff\xff\xff\xff"):
         with pa.OSFile(str(path)) as file:
@@ -64,12 +66,6 @@ def _open_file(origin: Origin, options: Options) -> Table:
     if magic == b"\x93NUMPY" or (magic.startswith(b"PK") and is_archive_of_arrays(path)):
         return read_numpy(origin)
     if magic.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        from clfreport.inputs.formats.excel import read_workbook
-
         return read_workbook(origin, options)
-    from clfreport.inputs.formats.delimited import DelimitedTable
-    from clfreport.inputs.formats.jsonfile import open_json
-    from clfreport.inputs.formats.text import TextFile
-
     text = TextFile(origin, magic, options.encoding)
     return open_json(text) if JSON_START.match(text.start) else DelimitedTable(text, options)

@@ -5,6 +5,7 @@ from itertools import islice
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+lazy import pyarrow.dataset as ds
 
 from clfreport.data.origins import Origin
 from clfreport.inputs.formats.memory import flatten, parents
@@ -38,8 +39,6 @@ class ParquetTable(Table):
 
 class FeatherTable(Table):
     def __init__(self, origin: Origin) -> None:
-        import pyarrow.dataset as ds
-
         assert origin.path
         self._data = ds.dataset([origin.path.as_posix()], format="ipc")
         check_columns(len(self._data.schema))

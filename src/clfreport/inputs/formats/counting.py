@@ -1,7 +1,7 @@
 """Count rows by cell. The one group-by that Arrow runs on each piece of a file, and Spark on a cluster."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -13,12 +13,12 @@ from clfreport.data.arrays import Floats
 from clfreport.data.errors import InputError, quote
 from clfreport.inputs.cells.columns import abridged, is_missing, plain
 from clfreport.inputs.cells.numbers import to_numbers, to_vectors
-from clfreport.inputs.formats.table import Kind, Wanted, concatenated
+from clfreport.inputs.formats.table import Kind, concatenated
 
 COUNT, WEIGHT, TOP, VALID = "count", "weight", "top", "valid"
 SIZES = ("cases", "mass", "square")
 MERGE_ROWS = 2_000_000
-Frame = Any  # an Arrow table or a Spark DataFrame
+type Frame = Any  # an Arrow table or a Spark DataFrame
 
 
 class Numbers(NamedTuple):
@@ -38,8 +38,8 @@ class Request:
     on_logit: bool = True
     difference: bool = False  # two raw scores, of which only the difference matters
     cuts: tuple[float, ...] = ()  # thresholds that no bin may straddle
-    blanks: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # count by whether any of some columns is blank
-    kinds: Wanted = field(default_factory=dict)  # of the columns that are not mere text
+    blanks: Mapping[str, tuple[str, ...]] = frozendict()  # count by whether any of some columns is blank
+    kinds: Mapping[str, Kind] = frozendict()  # of the columns that are not mere text
 
     @property
     def scores(self) -> list[str]:

@@ -56,7 +56,7 @@ class DelimitedTable(Table):
             file.origin, without_thousands(head, [n for n, sure in self._thousands.items() if sure]), file.line_count
         )
 
-    def _reader(self, lines: Iterable[str]) -> "_csv.Reader":
+    def _reader(self, lines: Iterable[str]) -> _csv.Reader:
         quoting: Any = csv.QUOTE_MINIMAL if self._quoting.get("quote_char", True) else csv.QUOTE_NONE
         escape = self._quoting.get("escape_char")
         return csv.reader(

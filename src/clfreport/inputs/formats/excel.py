@@ -35,7 +35,10 @@ def read_workbook(origin: Origin, options: Options) -> Table:
         names = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
         if options.sheet and options.sheet not in book.sheet_names:
             raise InputError(f"{origin.name} has no sheet {quote(options.sheet)}, only {listed(names)}.")
-        sheets = {name: book.get_sheet_by_name(name) for name in ([options.sheet] if options.sheet else names)}
+        sheets = {
+            name: book.get_sheet_by_name(name, load_merged_cells=False)
+            for name in ([options.sheet] if options.sheet else names)
+        }
     except CalamineError as error:
         raise InputError(
             f"{origin.name} is not a workbook that can be read ({error}). Unpack it if it is a zip file."

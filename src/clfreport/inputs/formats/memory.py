@@ -29,7 +29,7 @@ def to_arrow(values: Any) -> pa.Array | pa.ChunkedArray:
             return pa.array(values)
     try:
         return pa.array(values, from_pandas=True)
-    except (pa.ArrowException, OverflowError, TypeError, UnicodeError):
+    except pa.ArrowException, OverflowError, TypeError, UnicodeError:
         texts = [None if value is None else str(value).encode(errors="replace") for value in values]
         return pa.array(texts, pa.binary()).cast(pa.string())
 

@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from enum import Enum, auto
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
+lazy from tqdm import tqdm
 
 from clfreport.data.arrays import Bools, Floats, Ints
 from clfreport.data.errors import InputError, listed, quote, suggestion
@@ -21,9 +22,7 @@ from clfreport.inputs.cells.columns import abridged, is_text, is_wordy, order_of
 from clfreport.inputs.cells.names import squash
 from clfreport.inputs.cells.numbers import to_numbers, to_vectors
 from clfreport.inputs.cells.spelling import fold, folded
-
-if TYPE_CHECKING:
-    from clfreport.inputs.formats.counting import Request
+lazy from clfreport.inputs.formats.counting import Request, count_batches
 
 HEAD_ROWS = 2_000
 BATCH_VALUES = 6_000_000
@@ -45,7 +44,7 @@ class Kind(Enum):
     KEY = auto()  # text that only has to tell rows apart, so a long one is abridged
 
 
-Wanted = dict[str, Kind]
+type Wanted = dict[str, Kind]
 
 
 class Table(ABC):
@@ -82,8 +81,6 @@ class Table(ABC):
 
     def batches(self, wanted: Wanted, width: int = 0) -> Iterator[pa.Table]:
         """The rows in pieces, with a progress bar. `width` counts the numbers inside list cells."""
-        from tqdm import tqdm
-
         label = f"Reading {self.origin.name}"
         with tqdm(desc=label, total=self.rows, unit=" rows", unit_scale=True, delay=1, leave=False) as bar:
             row_bytes = self.head.select(list(wanted)).nbytes // max(1, len(self.head))
@@ -94,10 +91,8 @@ class Table(ABC):
     def fits(self, numbers: int = 1) -> bool:
         return self.rows * (BYTES_PER_ROW + BYTES_PER_NUMBER * numbers) <= MEMORY_BUDGET
 
-    def count(self, request: "Request") -> pa.Table | None:
+    def count(self, request: Request) -> pa.Table | None:
         """One row a cell, or None if there are more cells than the request allows."""
-        from clfreport.inputs.formats.counting import count_batches
-
         wanted = {name: request.kinds.get(name, Kind.KEY) for name in request.columns}
         return count_batches(self.batches(wanted, len(request.sources)), request)
 
@@ -129,7 +124,7 @@ class Table(ABC):
                 found[name] |= folded(to_labels(batch[name], name).present())
         return found
 
-    def balanced(self, name: str, others: Iterable[str]) -> "Table":
+    def balanced(self, name: str, others: Iterable[str]) -> Table:
         """With a head that shows a column's rarer labels, which that of a sorted or a wide file may not."""
         wanted = dict.fromkeys(others, Kind.TEXT) | {name: Kind.LABEL}
         self.fetch(wanted)
@@ -151,7 +146,7 @@ class Table(ABC):
     def _head_numbers(self, name: str) -> Floats | None:
         try:
             return to_numbers(self.head[name], name)
-        except (InputError, pa.ArrowException):
+        except InputError, pa.ArrowException:
             return None
 
     def head_scores(self, columns: ScoreColumns, complete: bool = True) -> Floats:

@@ -1,13 +1,13 @@
 """A text file, possibly compressed: its encoding, its first lines and its size."""
 
 import io
-from functools import partial
+from functools import cached_property, partial
 from itertools import islice
 from typing import NamedTuple
 
 import pyarrow as pa
+lazy from bs4.dammit import UnicodeDammit
 
-from clfreport.data.caching import cached_property
 from clfreport.data.errors import InputError
 from clfreport.data.limits import MAX_JSON_BYTES, MAX_ROW_BYTES
 from clfreport.data.numerals import any_match
@@ -28,8 +28,6 @@ class Decoded(NamedTuple):
 def decode(data: bytes, encoding: str | None) -> Decoded:
     if data.isascii() and not encoding:  # which spares a slow import
         return Decoded(data.decode(), "utf-8")
-    from bs4.dammit import UnicodeDammit
-
     found = UnicodeDammit(data, user_encodings=[encoding] if encoding else ["utf-8", *SINGLE_BYTE])
     return Decoded(found.unicode_markup or "", found.original_encoding or "utf-8")
 

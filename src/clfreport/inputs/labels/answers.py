@@ -52,7 +52,7 @@ def relabelled(rows: Rows, change: Callable[[str], str]) -> Rows:
 
 def is_empty(model: ModelRows) -> Bools:
     no_label = model.predicted is not None and model.predicted.where("".__eq__)
-    return np.logical_or(no_label, model.lacks_scores)
+    return np.asarray(no_label | model.lacks_scores)
 
 
 def keep_cases(rows: Rows) -> Rows:

@@ -39,7 +39,7 @@ def _shown_by_predictions(model: ModelRows, width: int, vocabulary: Vocabulary) 
     agreeing = 0
     for at in np.argsort(-times):
         position, name = int(pairs[at]) // len(names), vocabulary.name(names[pairs[at] % len(names)])
-        agreeing += times[at] if order.setdefault(position, name) == name else 0
+        agreeing += int(times[at]) if order.setdefault(position, name) == name else 0
     unseen = [name for name in vocabulary.classes if name not in order.values()]
     if (
         agreeing < 0.95 * times.sum()

@@ -22,8 +22,8 @@ LEAST_MIXING = 0.1  # of the changes that an unrelated column would have
 
 def _with_tails(codes: Ints, below: list[str], above: list[str], levels: int) -> Feature:
     """The texts are for each edge between two levels. The last level is for missing values."""
-    steps, shares = np.arange(levels + 1), np.bincount(codes[:: _stride(codes)], minlength=levels + 1)[:-1].cumsum()
-    shares, conditions = shares / max(1, shares[-1]), {}
+    steps, below_edge = np.arange(levels + 1), np.bincount(codes[:: _stride(codes)], minlength=levels + 1)[:-1].cumsum()
+    shares, conditions = below_edge / max(1, float(below_edge[-1])), {}
     for edge in range(levels - 1):
         if shares[edge] < 0.6:
             conditions[below[edge]] = steps <= edge

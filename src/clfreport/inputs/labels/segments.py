@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
+lazy import pandas as pd
 
 from clfreport.data.arrays import Floats, Labels, code_type
 from clfreport.data.errors import InputError, quote
@@ -21,9 +21,6 @@ from clfreport.inputs.cells.names import words
 from clfreport.inputs.cells.numbers import to_numbers
 from clfreport.inputs.cells.spelling import fold, missing_labels, tidy
 from clfreport.inputs.labels.order import TIMES, order_groups
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 MOST_NUMBER_GROUPS, NUMBER_BINS, MOST_PERIODS, MOST_STEPS = 24, 5, 24, 60
 PERIODS = {"D": "%Y-%m-%d", "W": "Week of %Y-%m-%d", "M": "%Y-%m", "Q": None, "Y": "%Y"}
@@ -75,9 +72,7 @@ def _numbers(values: pa.ChunkedArray, cases: Floats, name: str) -> Segments | No
     return Segments(Labels(groups, tuple(names)), "trend")
 
 
-def _parse_dates(values: pa.ChunkedArray, name: str) -> "pd.DatetimeIndex | None":
-    import pandas as pd
-
+def _parse_dates(values: pa.ChunkedArray, name: str) -> pd.DatetimeIndex | None:
     if pa.types.is_timestamp(values.type) or pa.types.is_date(values.type):
         return pd.DatetimeIndex(values.to_pandas()).tz_localize(None)
     if not is_text(values):
@@ -101,8 +96,6 @@ def _parse_dates(values: pa.ChunkedArray, name: str) -> "pd.DatetimeIndex | None
 def by_period(values: pa.ChunkedArray, name: str) -> Segments | None:
     if not pa.types.is_temporal(values.type) and not (is_text(values) and any_match(values, r"^\s*\d{1,4}[-/.]\d")):
         return None
-    import pandas as pd
-
     dates = _parse_dates(values, name)
     if dates is None:
         return None

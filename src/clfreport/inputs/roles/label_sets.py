@@ -4,14 +4,13 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from clfreport.data.caching import cached_property
 from clfreport.data.errors import InputError, listed
 from clfreport.data.numerals import MISSING_OR_CLASS
 from clfreport.data.options import Options
@@ -29,7 +28,7 @@ from clfreport.inputs.roles.truth import Reading, proposals
 from clfreport.inputs.roles.values import SCORE_ROLES, are_twins, has_fraction, share_in
 
 TRUTH_ROLES = (Role.TRUTH, Role.LABEL, Role.MAYBE_TRUTH)
-Cells = Callable[[str], Collection[str]]  # a column's distinct texts
+type Cells = Callable[[str], Collection[str]]  # a column's distinct texts
 
 
 class Family(NamedTuple):

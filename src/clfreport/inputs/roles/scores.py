@@ -46,7 +46,7 @@ def holds_scores(table: Table, name: str, classes: set[str]) -> bool:
         return False
     if recognise(name).tag:
         return has_fraction(values) and are_shares(values)
-    return has_fraction(values) or (len(classes) == 2 and len(table.head_labels(name)) > 10 and values.max() > 2)
+    return has_fraction(values) or (len(classes) == 2 and len(table.head_labels(name)) > 10 and float(values.max()) > 2)
 
 
 def _stem(before: str, after: str, truth: str, table: Table) -> Meaning | None:

@@ -1,7 +1,6 @@
 """Choose the truth. Names propose readings, the values rule some out, and one must be left."""
 
 from collections.abc import Mapping
-from types import MappingProxyType
 from typing import NamedTuple
 
 from clfreport.data.errors import InputError, listed, quote
@@ -27,7 +26,7 @@ class Reading(NamedTuple):
     truth: str
     models: list[ModelColumns]
     reason: str
-    sets: Mapping[str, SetColumns] = MappingProxyType({})
+    sets: Mapping[str, SetColumns] = frozendict()
 
 
 def refuse_regression(column: str) -> InputError:

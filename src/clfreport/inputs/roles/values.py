@@ -64,7 +64,7 @@ def follows(table: Table, name: str, scores: ScoreColumns) -> bool:
     if len(values) > 2:
         return len(set(zip(values.argmax(axis=0), cells, strict=True))) == len(set(cells))
     if len(set(cells)) > 2:
-        return len(values) == 1 and are_shares(values) and values.min() >= 1 / len(set(cells)) - 0.05
+        return len(values) == 1 and are_shares(values) and float(values.min()) >= 1 / len(set(cells)) - 0.05
     return bool(len(cells)) and relate(values[0], cells == cells[0]).fits
 
 

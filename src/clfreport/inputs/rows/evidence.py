@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -18,7 +19,6 @@ from clfreport.data.arrays import (
     renumber,
     rows_by_code,
 )
-from clfreport.data.caching import cached_property
 from clfreport.data.rows import Rows
 from clfreport.data.schema import Hint
 from clfreport.inputs.cells.columns import plain, to_ids

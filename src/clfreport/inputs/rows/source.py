@@ -2,13 +2,13 @@
 
 import re
 from abc import ABC, abstractmethod
+from functools import cached_property
 from itertools import chain
 
 import numpy as np
 import pyarrow as pa
 
 from clfreport.data.arrays import Bools, Floats, Labels
-from clfreport.data.caching import cached_property
 from clfreport.data.predictions import Sizes
 from clfreport.data.rows import ModelRows
 from clfreport.data.schema import ModelColumns, Schema, ScoreColumns
