@@ -14,6 +14,7 @@ from clfreport.data.errors import InputError, RequirementError, listed, quote, s
 from clfreport.data.options import DECLARED, Options
 from clfreport.inputs.formats.arrays import table_from_arrays
 from clfreport.inputs.load import load
+from clfreport.jupyter.fingerprint import register, stamp_for
 from clfreport.outputs import json_result
 from clfreport.results.analysis import Analysis
 from clfreport.results.mistakes import find_mistakes
@@ -51,8 +52,9 @@ def _section_method(key: str, about: str) -> _SectionMethod:
 class Evaluation:
     """How good some predictions are. Each result is computed when it is first asked for."""
 
-    def __init__(self, analysis: Analysis) -> None:
+    def __init__(self, analysis: Analysis, fingerprint: str) -> None:
         self._analysis = analysis
+        self._fingerprint = fingerprint
         self._sections: dict[str, Section] = {}
 
     def _section(self, key: str) -> Section:
@@ -90,7 +92,7 @@ class Evaluation:
         names = [model.name for model in self._analysis.models]
         if name not in names:
             raise InputError(f"There is no model {quote(name)}. The models are {listed(names)}.")
-        return Evaluation(self._analysis.alone(names.index(name)))
+        return Evaluation(self._analysis.alone(names.index(name)), self._fingerprint)
 
     def metric(self, name: str) -> Estimate:
         """One metric of the model, or of the one in focus among several, without computing the rest."""
@@ -138,6 +140,14 @@ class Evaluation:
     def title(self) -> str | None:
         return self._analysis.options.title
 
+    @property
+    def stamp(self) -> dict[str, object]:
+        """What a notebook's output notes of it."""
+        return stamp_for(self._fingerprint)
+
+    def _repr_mimebundle_(self, **_: object) -> tuple[dict[str, str], dict[str, Any]]:
+        return self.summary().fragment().output(repr(self), **self.stamp)
+
     def _repr_html_(self) -> str:
         return self.summary().fragment().standalone
 
@@ -174,7 +184,8 @@ def evaluate(source: object = None, *, metrics: Given = (), **options: Any) -> E
             raise InputError("The list of predictions is empty. Give at least one path or table.")
         sources = {f"model {position}": item for position, item in enumerate(source, 1)}
     predictions = load(sources, parsed, baseline)
-    return Evaluation(Analysis(task_for(predictions.target.task, parsed, functions), predictions, parsed))
+    analysis: Analysis = Analysis(task_for(predictions.target.task, parsed, functions), predictions, parsed)
+    return Evaluation(analysis, register(analysis, functions))
 
 
 def _signature() -> inspect.Signature:

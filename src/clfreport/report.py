@@ -3,39 +3,39 @@
 import gc
 import json
 import sys
+import time
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from clfreport.data import urls
 from clfreport.data.errors import InputError
 from clfreport.data.imports import import_quickly
-from clfreport.jupyter import page, saved
-from clfreport.jupyter.cells import MAY_FAIL, Cell, Output
-from clfreport.jupyter.kernel import Kernel, Run, running_kernel
-from clfreport.outputs import foreign, html
-from clfreport.outputs.files import (
-    SUMMARIES,
-    PathLike,
-    check_endings,
-    default_html_path,
-    ending,
-    to_location,
-    write_files,
-)
-from clfreport.outputs.section import Results, Section
-from clfreport.outputs.summary import to_markdown
+from clfreport.jupyter.cells import Cell, Output, image_in
+from clfreport.jupyter.kernel import Kernel, running_kernel
+from clfreport.jupyter.saved import Saved, find_saved, read_notebooks
+from clfreport.outputs import files
+from clfreport.outputs.files import Location, PathLike
 from clfreport.plots import painter
-lazy from clfreport.outputs import markdown
+
+# Lazy, so that a notebook's `Report()` starts the painter before the numerical libraries load.
+lazy from clfreport.jupyter import live, lost, page, stale
+lazy from clfreport.outputs import foreign, html, markdown
+lazy from clfreport.outputs.section import Results, Section
+lazy from clfreport.outputs.summary import to_markdown
 
 
-@dataclass(frozen=True)
-class _Entry:
-    output: Output
-    section: Section | None
-    identity: object  # what is added again under the same identity replaces it
-    run: Run | None  # None if its place does not follow a cell's
+class _Draft(NamedTuple):
+    """What a page would be made from now."""
+
+    cells: list[Cell]
+    file: Saved | None = None  # where its Markdown is from
+    warnings: Sequence[str] = ()
+
+    @property
+    def folders(self) -> list[Path]:
+        return self.file.folders if self.file else []
 
 
 def _figure_of(item: Any) -> Any:
@@ -69,88 +69,129 @@ def _fragment(item: Any) -> html.Fragment:
     return foreign.from_figure(figure)
 
 
+def _prepare(kernel: Kernel, is_notebook: bool) -> None:
+    """Sections will follow, so start on what they need."""
+    painter.start()
+    if kernel.is_batch and is_notebook:
+        import_quickly("clfreport.outputs.section")
+        import_quickly("pandas")  # Arrow would, at the first read
+        gc.freeze()  # or every collection, and the kernel's exit, would search all the libraries' objects
+
+
 class Report:
     """Keeps what is added to it, in order. In a notebook, running a cell again replaces what it added.
 
-    With `notebook=True`, the page also has the running notebook's Markdown cells and figures.
+    With `notebook=True`, the page also has the running notebook's Markdown cells and figures. Where its file
+    cannot be found, give the path instead.
     """
 
-    def __init__(self, title: str | None = None, items: Iterable[object] = (), *, notebook: bool = False) -> None:
-        self._title, self._is_notebook = title, notebook
+    def __init__(
+        self, title: str | None = None, items: Iterable[object] = (), *, notebook: bool | PathLike = False
+    ) -> None:
+        self._title = title
+        self._notebook = notebook
+        self._kernel = running_kernel()
+        self._begun = self._kernel.current if self._kernel else None
+        self._loose: dict[object, Output] = {}  # what no cell holds. The same section or note again replaces it
+        self._added: list[tuple[Output, Section | None]] = []
         items = [item.begun() if isinstance(item, Section) else item for item in items]
-        if (kernel := running_kernel()) and not items:
-            painter.start()
-            if kernel.is_batch and notebook:
-                import_quickly("pandas")  # Arrow would, at the first read
-                gc.freeze()  # or every collection, and the kernel's exit, would search all the libraries' objects
-        self._entries = [self._entry(item, _fragment(item), None) for item in items]
+        if self._kernel and not items:
+            _prepare(self._kernel, bool(notebook))
+        for item in items:
+            self._add_loose(item)
 
-    def _entry(self, item: object, fragment: html.Fragment, run: Run | None, **more: object) -> _Entry:
+    def _output(self, item: object, fragment: html.Fragment, **more: object) -> Output:
+        """An item as a cell would show it. It is remembered as this report's."""
         section = item if isinstance(item, Section) else None
-        evaluation, kernel = section.evaluation if section else None, running_kernel()
-        plain = repr(section) if section else "Added to the report."
-        data, metadata = fragment.output(plain, report_title=None, kernel=kernel.began if kernel else 0, **more)
+        if section:
+            data, metadata = fragment.output(repr(section), **section.stamp)
+        else:
+            data, metadata = fragment.output("Added to the report.", **more)
         output = {"output_type": "display_data", "data": data, "metadata": metadata}
-        return _Entry(output, section, (id(evaluation), fragment.key) if evaluation else fragment, run)
+        self._forget_replaced()
+        self._added.append((output, section))
+        metadata[html.METADATA_KEY] |= self._naming()
+        return output
+
+    def _forget_replaced(self) -> None:
+        runs = self._kernel.runs.values() if self._kernel else ()
+        held = {id(output) for run in runs for output in run.outputs} | set(map(id, self._loose.values()))
+        self._added = [(output, section) for output, section in self._added if id(output) in held]
+
+    def _add_loose(self, item: object) -> None:
+        fragment = _fragment(item)
+        evaluation = item.evaluation if isinstance(item, Section) else None
+        identity = (evaluation, fragment.key) if evaluation else fragment
+        self._loose[identity] = self._output(item, fragment)
 
     def add(self, item: object) -> None:
         """Show and keep a section, Markdown text, a matplotlib figure, a DataFrame or a Styler."""
-        kernel = running_kernel()
-        if kernel and kernel.is_batch and not self._evaluations and isinstance(item, Section) and item.evaluation:
-            for (
-                section
-            ) in item.evaluation.sections():  # the cells below will want them, and nobody is waiting on this one
-                section.begun()
+        kernel = self._kernel
         if not kernel:
-            self._keep(item, _fragment(item), None)
-        elif figure := _figure_of(item):
+            self._add_loose(item)
+            return
+        if kernel.is_batch and not self._evaluations and isinstance(item, Section) and item.evaluation:
+            # The cells below will want them, and nobody is waiting on this one.
+            for section in item.evaluation.sections():
+                section.begun()
+        if figure := _figure_of(item):
             self._add_figure(figure, kernel)
         else:
-            kernel.add(self._keep(item, _fragment(item), kernel))
+            kernel.add(self._output(item, _fragment(item)))
 
     def _add_figure(self, figure: Any, kernel: Kernel) -> None:
         """Once, though the cell may show it too. After `plt.show()`, `plt.gcf()` is blank and stands for the last."""
         outputs = kernel.current.outputs
-        shown = {image: at for at, output in enumerate(outputs) if (image := page.image_in(output.get("data", {})))}
-        image = list(shown)[-1] if shown and _is_blank(figure) else page.image_in(kernel.as_image(figure)["data"])
+        shown = {image: at for at, output in enumerate(outputs) if (image := image_in(output.get("data", {})))}
+        image = list(shown)[-1] if shown and _is_blank(figure) else kernel.image_of(figure)
         if image and image in shown:
             at = shown[image]
-            outputs[at] = self._keep(figure, page.figure_in(outputs[at]), kernel, figure=page.digest(image))
+            outputs[at] = self._output(figure, page.figure_in(outputs[at]), figure=page.digest(image))
         else:
-            kernel.add(self._keep(figure, _fragment(figure), kernel, figure=image and page.digest(image)))
+            kernel.add(self._output(figure, _fragment(figure), figure=image and page.digest(image)))
         if "matplotlib.pyplot" in sys.modules:
             sys.modules["matplotlib.pyplot"].close(figure)
 
-    def _keep(self, item: object, fragment: html.Fragment, kernel: Kernel | None, **more: object) -> Output:
-        follows = kernel and (self._is_notebook or not kernel.is_batch)
-        entry = self._entry(item, fragment, kernel.current if kernel and follows else None, **more)
-        live = [None, *kernel.runs.values()] if kernel else [None]
-        entries = {(other.identity, other.run): other for other in self._entries if other.run in live}
-        self._entries = list((entries | {(entry.identity, entry.run): entry}).values())
-        entry.output["metadata"][html.METADATA_KEY] |= self._naming()
-        return entry.output
+    def _file(self, kernel: Kernel) -> Saved | None:
+        if isinstance(self._notebook, bool):
+            return find_saved(kernel)
+        for file in read_notebooks([Path(self._notebook)]):
+            return file
+        raise InputError(f"Cannot read the notebook {self._notebook}. Correct the path that Report is given.")
 
-    def _cells(self) -> tuple[list[Cell], list[Path], str]:
-        """The cells that make the page, where their images are, and what the author should know of them."""
-        cells = [Cell("", outputs=[entry.output for entry in self._entries if not entry.run])]
-        kernel = running_kernel()
-        if not kernel or not (self._is_notebook or any(entry.run for entry in self._entries)):
-            return cells, [], ""
+    def _own_only(self, cells: Iterable[Cell]) -> list[Cell]:
+        """Without Markdown, and with no output but errors and what this report was given."""
+        own = {id(output) for output, _ in self._added}
+        return [
+            replace(cell, outputs=[one for one in cell.outputs if id(one) in own or one["output_type"] == "error"])
+            for cell in cells
+            if cell.kind == "code"
+        ]
+
+    def _draft(self) -> _Draft:
+        """Refuses to mix an evaluation with one that has replaced it."""
+        loose = Cell("", outputs=list(self._loose.values()))
+        kernel = self._kernel
+        if not kernel or not self._begun or not (self._notebook or len(self._added) > len(self._loose)):
+            return _Draft([loose])
         kernel.show_open_figures()
-        file = saved.find_saved(kernel)
-        current, is_behind = saved.current_cells(kernel, file)
-        if file and self._is_notebook:
-            return cells + current, file.folders, "" if kernel.is_batch else saved.freshness(file, is_behind)
-        own = {id(entry.output) for entry in self._entries}
-        for cell in current:
-            outputs = [output for output in cell.outputs if id(output) in own or output["output_type"] == "error"]
-            if cell.kind == "code":
-                cells.append(replace(cell, outputs=outputs, tags=(*cell.tags, MAY_FAIL)))
-        return cells, [], saved.NO_FILE if self._is_notebook else ""
+        file = self._file(kernel)
+        is_wanted = page.is_for_page if self._notebook else page.is_added
+        cells, warnings, is_unsaved = live.live_notebook(kernel, file, self._begun, is_wanted)
+        if not (file and self._notebook):
+            cells = self._own_only(cells)
+        stale.check_live(cells)
+        if not self._notebook:
+            return _Draft([loose, *cells], None, warnings)
+        if not file:
+            warnings.append(lost.warning(kernel))
+        elif is_unsaved:
+            warnings.append(live.UNSAVED)
+        return _Draft([loose, *cells], file, warnings)
 
     @property
     def _evaluations(self) -> list[Results]:
-        return [entry.section.evaluation for entry in self._entries if entry.section and entry.section.evaluation]
+        return [section.evaluation for _, section in self._added if section and section.evaluation]
 
     def _naming(self, first: Results | None = None) -> dict[str, object]:
         first = first or next(iter(self._evaluations), None)
@@ -160,9 +201,8 @@ class Report:
         return {"report_title": html.DEFAULT_TITLE + named, "is_untitled": True}
 
     def _sections_on(self, cells: list[Cell]) -> list[Section]:
-        sections = {id(entry.output): entry.section for entry in self._entries}
-        outputs = (output for cell in cells if not cell.is_hidden for output in cell.outputs)
-        return [section for output in outputs if (section := sections.get(id(output)))]
+        sections = {id(output): section for output, section in self._added}
+        return [section for _, output in page.page_outputs(cells) if (section := sections.get(id(output)))]
 
     def _first_on(self, cells: list[Cell]) -> Results | None:
         return next((section.evaluation for section in self._sections_on(cells) if section.evaluation), None)
@@ -176,13 +216,36 @@ class Report:
     def title(self, title: str | None) -> None:
         self._title = title
 
+    def _page(self, draft: _Draft) -> str:
+        return page.to_page(draft.cells, draft.folders, self._naming(self._first_on(draft.cells)))
+
     def to_html(self) -> str:
-        cells, folders, _ = self._cells()
-        return page.to_page(cells, folders, self._naming(self._first_on(cells)))
+        return self._page(self._draft())
 
     def _repr_html_(self) -> str:
-        cells, folders, _ = self._cells()
-        return "".join(fragment.standalone for fragment in page.fragments_of(cells, folders) if not fragment.quiet)
+        draft = self._draft()
+        fragments = page.fragments_of(draft.cells, draft.folders)
+        return "".join(fragment.standalone for fragment in fragments if not fragment.quiet)
+
+    def _text_for(self, target: Location, draft: _Draft) -> str:
+        if files.ending(target) not in files.SUMMARIES:
+            return self._page(draft)
+        title = self._naming(self._first_on(draft.cells))["report_title"]
+        return to_markdown(str(title), self._sections_on(draft.cells))
+
+    def _announce(self, kernel: Kernel, written: Sequence[Location], draft: _Draft) -> None:
+        first = self._first_on(draft.cells)
+        paths = [urls.shown(path) for path in written]
+        said = f"Saved {' and '.join(paths)}"
+        if draft.file and not kernel.is_batch:  # a change to Markdown alone cannot be seen from here
+            when = time.strftime("%H:%M:%S", time.localtime(draft.file.time))
+            said += f", with the Markdown of {draft.file.path.name} as saved at {when}"
+        about = {"saved": paths, "verdict": repr(first) if first else "", **self._naming(first)}
+        kernel.show({"data": {"text/plain": said}, "metadata": {html.METADATA_KEY: about}})
+        if kernel.announces_saves:
+            kernel.tell_terminal(f"\n{said}")  # off the line of papermill's progress bar
+        for warning in draft.warnings:
+            kernel.warn(warning)
 
     def save(self, html_path: PathLike | Sequence[PathLike] | None = None, json_path: PathLike | None = None) -> Any:
         """Write the page; by default x.csv gives x.report.html in the current folder.
@@ -191,29 +254,23 @@ class Report:
         `json_path` also gets the results of the first section's evaluation. Gives the first path.
         """
         given = html_path if isinstance(html_path, list | tuple) else [html_path]
-        pages, results = ([to_location(one) for one in group if one] for group in (given, [json_path]))
-        check_endings(pages, results)
+        pages = [files.to_location(one) for one in given if one]
+        results = [files.to_location(json_path)] if json_path else []
+        files.check_endings(pages, results)
         painter.stop()
-        cells, folders, remark = self._cells()
-        first = self._first_on(cells)
-        text = page.to_page(cells, folders, self._naming(first))
-        if not any(page.is_added(output) for cell in cells for output in cell.outputs) or (json_path and not first):
+        draft = self._draft()
+        first = self._first_on(draft.cells)
+        has_additions = any(page.is_added(output) for cell in draft.cells for output in cell.outputs)
+        if not has_additions or (results and not first):
             raise InputError("The report has no sections yet. Run the cells that add them, then save again.")
         if not pages:
-            pages = [default_html_path(first.paths[0] if first and first.paths else None)]
-        title = str(self._naming(first)["report_title"])
-        texts = [
-            (one, to_markdown(title, self._sections_on(cells)) if ending(one) in SUMMARIES else text) for one in pages
-        ]
+            pages = [files.default_html_path(first.paths[0] if first and first.paths else None)]
+        if self._kernel and self._notebook and not draft.file:
+            lost.check_not_poorer(self._kernel, pages)
+        texts = [(one, self._text_for(one, draft)) for one in pages]
         if first:
             texts += [(one, json.dumps(first.to_dict(), ensure_ascii=False, allow_nan=False) + "\n") for one in results]
-        write_files(texts, [one for evaluation in self._evaluations for one in evaluation.locations])
-        if kernel := running_kernel():
-            paths = [urls.shown(path) for path, _ in texts]
-            about = {"saved": paths, "verdict": repr(first) if first else "", **self._naming(first)}
-            kernel.show(
-                {"data": {"text/plain": f"Saved {' and '.join(paths)}"}, "metadata": {html.METADATA_KEY: about}}
-            )
-            if remark:
-                kernel.tell(remark)
+        files.write_files(texts, [one for evaluation in self._evaluations for one in evaluation.locations])
+        if self._kernel:
+            self._announce(self._kernel, [path for path, _ in texts], draft)
         return pages[0]

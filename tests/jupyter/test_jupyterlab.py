@@ -3,6 +3,7 @@
 import importlib.util
 import json
 import os
+import re
 import secrets
 import subprocess
 import sys
@@ -90,6 +91,18 @@ class Lab:
         self.edit("", code)
         self.do("notebook:run-cell")
 
+    def rename(self, name):
+        self.page.evaluate("async name => { await jupyterapp.shell.currentWidget.context.rename(name) }", name)
+
+    def said(self):
+        """What the cell that saves shows."""
+        return self.page.locator(".jp-CodeCell", has_text="report.save(").locator(".jp-OutputArea").inner_text().strip()
+
+    def saves_cleanly(self):
+        self.do("docmanager:save")
+        self.run("report.save(")
+        return re.fullmatch(r"Saved cancer.report.html, with the Markdown of \w+.ipynb as saved at [\d:]+", self.said())
+
     def shown(self):
         return self.page.locator(".jp-OutputArea .clf-cell > :not(.clf-quiet)").all_text_contents()
 
@@ -128,10 +141,24 @@ def test_the_page_matches_what_the_analyst_sees(browser, server):
         )
         lab.run("*draft*", "first *draft*", "final *note*")
         lab.run("threshold: ", "threshold: Optional[float] = None", "threshold = 0.3")
-        for code in ("notebook_options", "evaluation.thresholds()", "report.save("):
+        for code in ("notebook_options", "simulated_fraud", "evaluation.thresholds()", "report.save("):
             lab.run(code)
-        assert "mix old and new" in page.locator(".jp-CodeCell").last.inner_text()
-        lab.do("notebook:run-all-cells")
+        assert "mix old and new" in lab.said()
+        lab.insert("evaluation.methods()", "model = [str(x) for x in map(lambda x: x, [1])]\nx = threshold = 1")
+        lab.insert("report.save(", "plt.plot([1, 2]);")
+        for _ in range(2):
+            lab.do("notebook:run-all-cells")
+            assert lab.said().startswith("Saved")
+        lab.run("threshold = 0.3")
+        assert lab.saves_cleanly(), lab.said()
+
+        lab.insert("evaluation.methods()", "evalution.roc()")
+        lab.run("evalution", "evalution.roc()", "")
+        lab.run("evaluation.confusion_matrix()", "report.add(evaluation.confusion_matrix())", "")
+        lab.insert("evaluation.methods()", "My own words")
+        lab.select("My own words")
+        lab.do("notebook:change-cell-to-markdown")
+        lab.rename("churn.ipynb")
 
         for code, commands in {
             "evaluation.metrics()": ["move-cell-up"],
@@ -143,18 +170,17 @@ def test_the_page_matches_what_the_analyst_sees(browser, server):
                 lab.do(f"notebook:{command}")
                 page.wait_for_timeout(700)  # or one undo would take several actions back
         lab.run("evaluation.prevalence()", "report.add", "# report.add")
+        assert lab.saves_cleanly(), lab.said()
         lab.do("docmanager:save")
-        lab.run("report.save(")
-        lab.do("docmanager:save")
-        subprocess.run(["jupyter", "nbconvert", "--to", "clfreport", "mine.ipynb"], check=True)
+        subprocess.run(["jupyter", "nbconvert", "--to", "clfreport", "churn.ipynb"], check=True)
 
         seen = squeeze(lab.shown())
         assert seen[1] == "Afinalnote" and not any("Whatdoesitgain" in text or "draft" in text for text in seen)
-        assert squeeze(saved("cancer.report.html")) == seen
-        assert Path("mine.html").read_bytes() == Path("cancer.report.html").read_bytes()
-        from_menu = page.request.get(f"{server[0]}nbconvert/clfreport/mine.ipynb?token={server[1]}")
-        assert from_menu.body() == Path("mine.html").read_bytes()
-        titles = headings("mine.html")
+        assert squeeze(saved("cancer.report.html")) == [*seen, "Myownwords"]
+        assert Path("churn.html").read_bytes() == Path("cancer.report.html").read_bytes()
+        from_menu = page.request.get(f"{server[0]}nbconvert/clfreport/churn.ipynb?token={server[1]}")
+        assert from_menu.body() == Path("churn.html").read_bytes()
+        titles = headings("churn.html")
         assert titles[1] == "Metrics" and any("F1" in title for title in titles)
 
         slider = page.locator(".clf-slider")

@@ -44,6 +44,7 @@ def test_the_template_declares_every_option_and_has_no_outputs():
     for name, option in DECLARED.items():
         assert found[name]["help"] == option.metadata["help"]
         assert found[name]["default"] == str(option.default or None)
+    assert list(found)[:6] == ["predictions_path", "html_path", "title", "positive", "threshold", "by"]
     assert not any(cell.get("outputs") for cell in nbformat.read(TEMPLATE, 4).cells)
 
 
@@ -70,7 +71,9 @@ def test_every_route_gives_the_same_page(monkeypatch):
     "notebook", [TEMPLATE, *sorted((ROOT / "tests" / "released").glob("*.ipynb"))], ids=lambda path: path.stem
 )
 def test_the_template_runs_unchanged_on_its_example(notebook):
-    assert run("papermill", notebook, "run.ipynb").returncode == 0
+    done = run("papermill", notebook, "run.ipynb")
+    assert done.returncode == 0 and "\nSaved predictions.report.html\n" in done.stderr
+    assert not [output for output in nbformat.read("run.ipynb", 4).cells[-1].outputs if "text" in output]
     assert "simulated" in soup(page("predictions.report.html")).h1.text
 
 
@@ -178,7 +181,7 @@ def test_the_tour_runs():
 
 def test_an_old_notebooks_own_model_variable_is_no_option(csv):
     notebook = nbformat.read(ROOT / "tests" / "released" / "report-0.1.ipynb", 4)
-    notebook.cells.insert(3, nbformat.v4.new_code_cell("model = object()\nfold = 3"))
+    notebook.cells.insert(3, nbformat.v4.new_code_cell("model = split = repeat = object()\nfold = 3"))
     nbformat.write(notebook, "mine.ipynb")
     stacked("arm", id="patient_id").to_csv("stacked.csv", index=False)
     assert run("papermill", "mine.ipynb", "run.ipynb", "-p", "predictions_path", csv).returncode == 0
@@ -245,14 +248,32 @@ def test_a_notebook_from_the_first_template_keeps_its_markdown_private(csv):
     assert "March" not in text and len(soup(text).select(".clf-note img")) == 3
 
 
-def test_papermills_python_call_says_when_markdown_is_missing(csv):
+def test_papermills_python_call_finds_its_notebook_or_says_how(csv):
+    def call(output, **more):
+        parameters = {"predictions_path": "preds.csv", **more}
+        return run(
+            sys.executable, "-c", f"import papermill as p; p.execute_notebook('mine.ipynb', {output!r}, {parameters})"
+        )
+
     authored()
-    code = "import papermill as p; p.execute_notebook('mine.ipynb', 'run.ipynb', dict(predictions_path='preds.csv'%s))"
-    done = run(sys.executable, "-c", code % "")
+    done = call(None)
     assert "not on the page" in done.stderr and "March" not in page("preds.report.html")
     assert len(soup(page("preds.report.html")).select(".clf-note img")) == 3  # no tag is known, so only those added
-    done = run(sys.executable, "-c", code % ", PAPERMILL_OUTPUT_PATH='run.ipynb'")
+    done = call("run.ipynb")
     assert "not on the page" not in done.stderr and "March" in page("preds.report.html")
+    done = call(None)
+    assert done.returncode and "PAPERMILL_OUTPUT_PATH" in done.stderr[-400:] and "March" in page("preds.report.html")
+    assert call(None, PAPERMILL_OUTPUT_PATH="mine.ipynb").returncode == 0 and "March" in page("preds.report.html")
+
+
+def test_parameters_of_ones_own_are_no_slips(csv):
+    notebook = nbformat.read(edited("# Parameters\ndepth = 3", "report.add(f'{region} {thresholds}')"), 4)
+    cell = next(cell for cell in notebook.cells if cell.id == "parameters")
+    cell.source = f"# Parameters\n{cell.source}\nregion = 'north'\nthresholds = [0.1]"
+    nbformat.write(notebook, "mine.ipynb")
+    done = run("papermill", "mine.ipynb", "run.ipynb", "-p", "region", "south", "-p", "min_recall", "0.8")
+    assert done.returncode == 0 and "unknown" not in done.stderr
+    assert "south [0.1]" in page("predictions.report.html") and "min_recall = 0.8" in page("predictions.report.html")
 
 
 def test_pipeline_tools_parameters_and_an_output_that_cannot_be_read(csv):

@@ -1,18 +1,44 @@
-"""A notebook's cells, whether from a file or from the kernel, and which of them are out of date."""
+"""A notebook's cells, whether from a file or from the kernel."""
 
-import ast
-import re
-from collections.abc import Mapping, Sequence
+import base64
+import time
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from clfreport.data import wording
-from clfreport.data.errors import InputError
 
 type Output = Mapping[str, Any]  # as nbformat has it
-HIDDEN, MAY_FAIL = "remove-cell", "raises-exception"
+type Values = Mapping[str, str]  # parameters by name, as text that can be compared
+
+IMAGES = ("image/png", "image/jpeg", "image/gif", "image/svg+xml")
+HIDDEN = "remove-cell"
+MAY_FAIL = "raises-exception"
 INJECTED = "# Parameters\n"  # how papermill begins the cell that it adds
+
+
+@dataclass(eq=False)
+class Run:
+    """A cell's latest run in this kernel."""
+
+    key: object  # the same for each run of one cell
+    number: int  # its place among all the kernel's runs
+    count: int  # as the notebook shows it
+    sources: list[str]  # all that the cell has run, the latest last
+    id: str = ""  # from the front end, if it sends any
+    began: float = field(default_factory=time.time)
+    is_over: bool = False
+    is_heard: bool = True  # False if it ran before this package was imported
+    outputs: list[Output] = field(default_factory=list)  # its images, its additions and its error
+    made: set[str] = field(default_factory=set)  # the fingerprints of its evaluations
+    made_earlier: set[str] = field(default_factory=set)  # and of those that the cell's earlier runs made
+    reads_parameters: bool = False  # whether it called `notebook_options`
+    parameters_read: Values = frozendict()  # by the latest such call, in this run or before it
+    parameters_left: Values = frozendict()  # the same variables when the run ended
+
+    @property
+    def source(self) -> str:
+        return self.sources[-1]
 
 
 @dataclass(frozen=True)
@@ -24,6 +50,11 @@ class Cell:
     outputs: list[Output] = field(default_factory=list)
     tags: tuple[str, ...] = ()
     attachments: Mapping[str, Mapping[str, str]] = frozendict()
+    run: Run | None = None
+
+    @property
+    def has_code(self) -> bool:
+        return self.kind == "code" and bool(self.source)
 
     @property
     def is_hidden(self) -> bool:
@@ -31,89 +62,56 @@ class Cell:
 
     @property
     def error(self) -> str | None:
-        """A missed requirement is a result."""
+        """A missed requirement is a result, and no error."""
         errors = (output["ename"] for output in self.outputs if output["output_type"] == "error")
         return next((name for name in errors if name != "RequirementError"), None)
 
+    @property
+    def has_failed(self) -> bool:
+        """Whether the page may lack something because of an error."""
+        return bool(self.error) and not self.is_hidden and MAY_FAIL not in self.tags
+
     def __str__(self) -> str:
-        line = wording.short(self.source.strip().partition("\n")[0], 50)
-        return f"[{self.count}] {line}" if self.count else line
+        """The count in its margin, and its first line that is more than an import."""
+        lines = [line.strip() for line in self.source.splitlines() if line.strip()]
+        telling = [line for line in lines if not line.startswith(("import ", "from ", "%"))]
+        quoted = wording.named(wording.short([*telling, *lines, ""][0], 60))
+        return f"[{self.count}] {quoted}" if self.count else quoted
 
 
 def _joined(content: Any) -> Any:
     return "".join(content) if isinstance(content, list) else content
 
 
+def _cell(written: Mapping[str, Any]) -> Cell:
+    source = _joined(written["source"])
+    if written["cell_type"] == "code":
+        source = source.strip()
+    return Cell(
+        source=source,
+        kind=written["cell_type"],
+        id=written.get("id", ""),
+        count=written.get("execution_count") or 0,
+        outputs=list(written.get("outputs", ())) if source else [],  # an emptied cell may keep its outputs
+        tags=tuple(written["metadata"].get("tags", ())),
+        attachments=written.get("attachments", {}),
+    )
+
+
 def cells_of(notebook: Mapping[str, Any]) -> list[Cell]:
     """From nbformat, or from the file's JSON, where a text may be a list of lines."""
-    return [
-        Cell(
-            _joined(cell["source"]),
-            cell["cell_type"],
-            cell.get("id", ""),
-            cell.get("execution_count") or 0,
-            list(cell.get("outputs", ())),
-            tuple(cell["metadata"].get("tags", ())),
-            cell.get("attachments", {}),
-        )
-        for cell in notebook["cells"]
-    ]
+    return [_cell(written) for written in notebook["cells"]]
 
 
 def content(bundle: Mapping[str, Any], media_type: str) -> Any:
     return _joined(bundle.get(media_type, ""))
 
 
-class Names(NamedTuple):
-    assigned: frozenset[str]
-    needed: frozenset[str]  # from other cells
-
-
-def statements(code: str) -> list[ast.stmt]:
-    try:
-        return ast.parse(re.sub(r"(?m)^ *(%%?time\b *|[%!].*)", "", code)).body
-    except SyntaxError:
-        return []
-
-
-@lru_cache(maxsize=1024)
-def names_in(code: str) -> Names:
-    assigned: set[str] = set()
-    needed: set[str] = set()
-    for statement in statements(code):
-        names = [node for node in ast.walk(statement) if isinstance(node, ast.Name)]
-        stored = {name.id for name in names if isinstance(name.ctx, ast.Store)}
-        own = set() if isinstance(statement, ast.Assign) else stored  # df = df[...] needs an earlier df
-        needed |= {name.id for name in names if isinstance(name.ctx, ast.Load)} - assigned - own
-        assigned |= {statement.name} if isinstance(statement, ast.FunctionDef | ast.ClassDef) else stored
-    return Names(frozenset(assigned), frozenset(needed))
-
-
-def out_of_date(cells: Sequence[Cell], wanted: Sequence[int]) -> set[int]:
-    """The cells to run again before the wanted ones are current: those whose variables have since been set anew."""
-    setters: dict[str, list[int]] = {}
-    for at, cell in enumerate(cells):
-        for name in names_in(cell.source).assigned if cell.kind == "code" and cell.count else ():
-            setters.setdefault(name, []).append(at)
-    stale: set[int] = set()
-    sources: dict[int, set[int]] = {}
-    for at, cell in enumerate(cells):
-        sources[at] = {at}
-        for name in names_in(cell.source).needed & setters.keys() if cell.kind == "code" else ():
-            others = [other for other in setters[name] if other != at]
-            above = [other for other in others if other < at]
-            source = above[-1] if above else max(others, key=lambda other: cells[other].count, default=at)
-            sources[at] |= sources.get(source, {source})
-            if any(cells[source].count < cells[other].count < cell.count for other in others):
-                stale.add(source)  # another cell set the variable in between
-            if source in stale or cells[source].count > cell.count:
-                stale.add(at)
-    involved = set().union(*(sources[at] for at in wanted))
-    for at in sorted(involved - set(wanted)):
-        refuse_failed(cells[at])
-    return stale & involved
-
-
-def refuse_failed(cell: Cell) -> None:
-    if cell.error:
-        raise InputError(f"The cell “{cell}” stopped with {cell.error}. Correct or delete it, and run all cells.")
+def image_in(bundle: Mapping[str, Any]) -> str | None:
+    """As a data address."""
+    for kind in IMAGES:
+        if image := content(bundle, kind):
+            image = image.encode() if isinstance(image, str) and image.lstrip().startswith("<") else image
+            encoded = base64.b64encode(image).decode() if isinstance(image, bytes) else "".join(image.split())
+            return f"data:{kind};base64,{encoded}"
+    return None

@@ -1,54 +1,67 @@
 """Follow the running kernel: which cells ran when, and the figures and additions that each showed."""
 
+import os
+import reprlib
 import sys
 import time
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
 from functools import cache
+from numbers import Number
 from typing import Any
 
-from clfreport.jupyter.cells import Output
-from clfreport.jupyter.page import IMAGES, image_in
+from clfreport.jupyter.cells import IMAGES, Output, Run, Values, image_in
 
-
-@dataclass(eq=False)
-class Run:
-    """A cell's latest run."""
-
-    id: str  # from the front end, if it sends any
-    sources: list[str]  # all that the cell has run, the latest last
-    count: int
-    outputs: list[Output] = field(default_factory=list)
-    began: float = field(default_factory=time.time)
-    deleted: float = 0  # when the front end said so
+_PLAIN = (str, Number, os.PathLike, list, tuple, dict)
+_BOUNDED = reprlib.Repr(maxlevel=3, maxlist=200, maxtuple=200, maxdict=200, maxstring=2000, maxother=2000)
 
 
 class Kernel:
     def __init__(self, shell: Any) -> None:
-        self.shell, self.began = shell, time.time()
-        self.runs: dict[object, Run] = {}
-        self._begin(len(self.history) - 1)
-        shell.events.register("pre_run_cell", lambda _: self._begin(len(self.history)))
+        self.shell = shell
+        self.began = time.time()
+        self.runs: dict[object, Run] = {}  # each cell's latest, in the order of their first
+        self.log: list[object] = []  # the cell of every run
+        self.file: os.stat_result | None = None  # the notebook's, when it was last found
+        self.announces_saves = True  # our own runner does that itself
+        self.is_batch = False
+        self.current = Run(key=None, number=-1, count=0, sources=[""], is_over=True)
+        self._request: object = None
+        for count, source in list(enumerate(self._history))[1:-1]:
+            self._keep(Run(count, len(self.log), count, [source.strip()], began=0, is_heard=False))
+        self._begin(len(self._history) - 1)
+        shell.events.register("pre_run_cell", lambda _: self._begin(len(self._history)))
         shell.events.register("post_run_cell", self._end)
 
     @property
-    def history(self) -> list[str]:
-        return list(self.shell.history_manager.input_hist_raw)
+    def _history(self) -> list[str]:
+        return self.shell.history_manager.input_hist_raw
+
+    def _keep(self, run: Run) -> None:
+        self.runs[run.key] = run
+        self.log.append(run.key)
 
     def _begin(self, count: int) -> None:
-        publisher = self.shell.display_pub
-        if hasattr(publisher, "register_hook"):  # it has none under %%capture
-            publisher.unregister_hook(self._hear)
-            publisher.register_hook(self._hear)
+        for publisher in (self.shell.display_pub, self.shell.displayhook):
+            if hasattr(publisher, "register_hook"):  # it has none under %%capture
+                publisher.unregister_hook(self._hear)
+                publisher.register_hook(self._hear)
         request = self.shell.kernel.get_parent() or {}
-        metadata, code = request.get("metadata", {}), request.get("content", {}).get("code", "")
-        for id in self.runs.keys() & set(metadata.get("deletedCells", ())):
-            self.runs[id].deleted = time.time()
+        if request.get("header") == self._request:  # a magic runs the rest of its cell as another
+            self.current.is_over = False
+            return
+        self._request = request.get("header")
+        content = request.get("content", {})
+        source = content.get("code", "").strip()
+        cell_id = request.get("metadata", {}).get("cellId", "")
         # Papermill allows no input, and runs each cell once. Other front ends without ids repeat a cell's code.
-        self.is_batch = not request.get("content", {}).get("allow_stdin") and not metadata.get("cellId")
-        key = metadata.get("cellId") or (count if self.is_batch else code)
-        earlier = self.runs[key].sources if key in self.runs else []
-        self.current = self.runs[key] = Run(metadata.get("cellId", ""), [*earlier, code.strip()], count)
+        self.is_batch = not content.get("allow_stdin") and not cell_id
+        key = cell_id or (request.get("msg_id") if self.is_batch else source)
+        run = Run(key, len(self.log), count, [source], cell_id, parameters_read=self.current.parameters_read)
+        if earlier := self.runs.get(key):
+            run.sources = [*earlier.sources, source]
+            run.made_earlier = earlier.made_earlier | earlier.made
+        self._keep(run)
+        self.current = run
 
     def _hear(self, message: dict[str, Any]) -> dict[str, Any]:
         content = message["content"]
@@ -63,18 +76,22 @@ class Kernel:
         return message
 
     def _end(self, result: Any) -> None:
-        if result is None:
-            return
-        if error := result.error_before_exec or result.error_in_exec:
+        self.current.is_over = True
+        self.current.parameters_left = self.values(self.current.parameters_read)
+        if error := result and (result.error_before_exec or result.error_in_exec):
             self.current.outputs.append({"output_type": "error", "ename": type(error).__name__})
-        elif result.result is not None and image_in((shown := self.as_image(result.result))["data"]):
-            self.current.outputs.append(shown)
 
-    def as_image(self, value: object) -> Output:
-        """The images that the notebook shows for a value, if any."""
-        shows_itself = hasattr(value, "_ipython_display_")  # and would do so again
-        data, metadata = ({}, {}) if shows_itself else self.shell.display_formatter.format(value, include=IMAGES)
-        return {"output_type": "execute_result", "data": data, "metadata": metadata}
+    def values(self, names: Iterable[str]) -> Values:
+        """Text keeps no object alive, and does not change when a list does."""
+        found = {name: self.shell.user_ns.get(name) for name in names}
+        return {name: _BOUNDED.repr(one if isinstance(one, _PLAIN) else type(one)) for name, one in found.items()}
+
+    def image_of(self, value: object) -> str | None:
+        """The image that the notebook shows for a value, if any."""
+        if hasattr(value, "_ipython_display_"):  # it would show itself
+            return None
+        data, _ = self.shell.display_formatter.format(value, include=IMAGES)
+        return image_in(data)
 
     def show(self, output: Output) -> None:
         self.shell.display_pub.publish(output["data"], output["metadata"])
@@ -88,11 +105,14 @@ class Kernel:
         if inline := sys.modules.get("matplotlib_inline.backend_inline"):
             inline.flush_figures()
 
-    def tell(self, text: str) -> None:
-        """In the notebook and, since nobody watches one under papermill, in the terminal."""
-        print(text, file=sys.stderr)
+    def tell_terminal(self, text: str) -> None:
+        """Nobody watches the notebook under papermill."""
         if self.is_batch:
             print(text, file=sys.__stderr__, flush=True)
+
+    def warn(self, text: str) -> None:
+        print(text, file=sys.stderr)
+        self.tell_terminal(text)
 
 
 _follow: Callable[[Any], Kernel] = cache(Kernel)

@@ -1,6 +1,5 @@
 """Cells to a page: their Markdown, their figures and what `Report.add` was given, in order, and nothing else."""
 
-import base64
 import hashlib
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -8,13 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from clfreport.data.errors import InputError, listed
-from clfreport.jupyter.cells import MAY_FAIL, Cell, Output, content, out_of_date, refuse_failed
+from clfreport.jupyter.cells import IMAGES, Cell, Output, content, image_in
 from clfreport.outputs import html
 from clfreport.outputs.html import METADATA_KEY, Fragment
 lazy from clfreport.outputs import markdown
 
-IMAGES = ("image/png", "image/jpeg", "image/gif", "image/svg+xml")
+NEEDS_FILE = "\n<!-- With a notebook's own Markdown or figures. -->"  # so that a page without them cannot replace it
 
 
 def about(output: Output) -> Mapping[str, Any]:
@@ -26,14 +24,8 @@ def is_added(output: Output) -> bool:
     return "report_title" in about(output) and "key" in about(output)
 
 
-def image_in(bundle: Mapping[str, Any]) -> str | None:
-    """As a data address."""
-    for kind in IMAGES:
-        if image := content(bundle, kind):
-            image = image.encode() if isinstance(image, str) and image.lstrip().startswith("<") else image
-            encoded = base64.b64encode(image).decode() if isinstance(image, bytes) else "".join(image.split())
-            return f"data:{kind};base64,{encoded}"
-    return None
+def is_for_page(output: Output) -> bool:
+    return is_added(output) or bool(image_in(output.get("data", {})))
 
 
 def figure_in(output: Output) -> Fragment:
@@ -50,57 +42,68 @@ def _markdown(cell: Cell, folders: Sequence[Path]) -> Fragment:
     return markdown.from_cell(cell.source, lambda name: attached.get(name) or markdown.read_image(name, folders))
 
 
-def _fragments(cells: Sequence[Cell], folders: Sequence[Path]) -> Iterator[tuple[int, Fragment]]:
+def page_outputs(cells: Sequence[Cell]) -> Iterator[tuple[int, Output]]:
     """Each with its cell's position. A figure that was shown twice, or also added, comes once."""
-    shown = {at: cell for at, cell in enumerate(cells) if not cell.is_hidden}
-    seen = {about(output).get("figure") for cell in shown.values() for output in cell.outputs}
+    outputs = [(at, output) for at, cell in enumerate(cells) if not cell.is_hidden for output in cell.outputs]
+    seen = {about(output).get("figure") for _, output in outputs}
     has_report = any(is_added(output) for cell in cells for output in cell.outputs)
-    for at, cell in shown.items():
-        if MAY_FAIL not in cell.tags:
-            refuse_failed(cell)
-        if cell.kind == "markdown" and cell.source.strip():
-            yield at, _markdown(cell, folders)
-        for output in cell.outputs:
-            data = output.get("data", {})
-            if is_added(output) or ("key" in about(output) and not has_report):
-                yield at, Fragment.from_output(content(data, "text/html"), about(output))
-            elif (image := image_in(data)) and digest(image) not in seen:
-                seen.add(digest(image))
-                yield at, figure_in(output)
+    for at, output in outputs:
+        image = image_in(output.get("data", {}))
+        if is_added(output) or ("key" in about(output) and not has_report):
+            yield at, output
+        elif image and digest(image) not in seen:
+            seen.add(digest(image))
+            yield at, output
+
+
+def _has_words(cell: Cell) -> bool:
+    return cell.kind == "markdown" and bool(cell.source.strip()) and not cell.is_hidden
+
+
+def _needs_file(cells: Sequence[Cell]) -> bool:
+    return any(map(_has_words, cells)) or any("key" not in about(output) for _, output in page_outputs(cells))
 
 
 def fragments_of(cells: Sequence[Cell], folders: Sequence[Path] = ()) -> list[Fragment]:
-    """Refuses to mix results from before and after a change."""
-    found = list(_fragments(cells, folders))
-    wanted = [at for at, _ in found]
-    # Execution counts start again with each kernel.
-    kernels = {at: about(output).get("kernel", 0) for at in wanted for output in cells[at].outputs if is_added(output)}
-    stale = {at for at in kernels if kernels[at] < max(kernels.values())} or out_of_date(cells, wanted)
-    if stale:
-        names = listed([str(cells[at]) for at in sorted(stale)], 20, "“{}”".format)
-        raise InputError(f"The page would mix old and new results. Run all cells, or these and then the last: {names}.")
-    return [fragment for _, fragment in found]
+    placed = []
+    for at, cell in enumerate(cells):
+        if _has_words(cell):
+            placed.append((at, _markdown(cell, folders)))
+    for at, output in page_outputs(cells):
+        if "key" in about(output):
+            placed.append((at, Fragment.from_output(content(output["data"], "text/html"), about(output))))
+        else:
+            placed.append((at, figure_in(output)))
+    return [fragment for _, fragment in sorted(placed, key=lambda pair: pair[0])]
 
 
 def _opens_the_page(cell: Cell) -> bool:
-    return not cell.is_hidden and bool(
-        cell.source.strip() if cell.kind == "markdown" else any(map(is_added, cell.outputs))
-    )
+    return _has_words(cell) or (not cell.is_hidden and any(map(is_added, cell.outputs)))
+
+
+def _opening_heading(cells: Sequence[Cell]) -> tuple[int, re.Match[str]] | None:
+    """The `#` heading that opens the page, if one does, with its cell's position."""
+    first = next((at for at, cell in enumerate(cells) if _opens_the_page(cell)), None)
+    if first is None or cells[first].kind != "markdown":
+        return None
+    heading = re.match(r"\s*# +(.+)", cells[first].source)
+    return (first, heading) if heading else None
+
+
+def _latest_naming(cells: Sequence[Cell]) -> Mapping[str, Any]:
+    notes = [about(output) for cell in sorted(cells, key=lambda cell: cell.count) for output in cell.outputs]
+    return next((note for note in reversed(notes) if "report_title" in note), {})
 
 
 def to_page(cells: Sequence[Cell], folders: Sequence[Path] = (), naming: Mapping[str, Any] | None = None) -> str:
     """Every route ends here. The title is the report's if one was given, or else a heading that opens the page."""
-    notes = (about(output) for cell in sorted(cells, key=lambda cell: cell.count) for output in cell.outputs)
-    naming = naming or [{}, *(note for note in notes if "report_title" in note)][-1]
-    title, cells = naming.get("report_title"), list(cells)
-    first = next((at for at, cell in enumerate(cells) if _opens_the_page(cell)), None)
-    heading = None if first is None or cells[first].kind != "markdown" else re.match(r"\s*# +(.+)", cells[first].source)
-    if first is not None and heading and (not title or naming.get("is_untitled") or title == heading[1]):
-        title, cells[first] = heading[1], replace(cells[first], source=cells[first].source[heading.end() :])
-    return html.page(title or html.DEFAULT_TITLE, fragments_of(cells, folders))
-
-
-def image_folders(notebook: Mapping[str, Any], folder: Path) -> list[Path]:
-    """Where Markdown's images may be. Papermill's output may lie elsewhere than the notebook that it came from."""
-    source = notebook["metadata"].get("papermill", {}).get("input_path")
-    return [*([Path(source).parent] if isinstance(source, str) else []), folder]
+    naming = naming or _latest_naming(cells)
+    title = naming.get("report_title")
+    cells = list(cells)
+    mark = NEEDS_FILE if _needs_file(cells) else ""
+    if opening := _opening_heading(cells):
+        at, heading = opening
+        if not title or naming.get("is_untitled") or title == heading[1]:
+            title = heading[1]
+            cells[at] = replace(cells[at], source=cells[at].source[heading.end() :])
+    return html.page(title or html.DEFAULT_TITLE, fragments_of(cells, folders)) + mark

@@ -2,20 +2,22 @@
 
 import ast
 import difflib
+import re
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 from clfreport.data.errors import InputError, quote, suggestion
 from clfreport.data.options import DECLARED
-from clfreport.jupyter.cells import INJECTED, names_in, statements
-lazy from clfreport.jupyter.kernel import running_kernel
+lazy from clfreport.jupyter.cells import INJECTED, Run
+lazy from clfreport.jupyter.kernel import Kernel, running_kernel
 lazy from clfreport.jupyter.saved import find_saved
 
 PATH_PARAMETERS = ("predictions_path", "html_path", "json_path")
 KNOWN = (*PATH_PARAMETERS, *DECLARED)
+MAGICS = r"(?m)^ *(%%?time\b *|[%!].*)"
 FROM_TOOLS = ("PAPERMILL_", "_", "product", "upstream")  # how the names that pipeline tools pass begin
 
 
@@ -25,80 +27,81 @@ def template_path() -> Path:
     return packaged if packaged.exists() else Path(__file__).parents[3] / "templates" / "report.ipynb"
 
 
-def _assignments(code: str) -> dict[str, ast.expr]:
-    """The plain ones, at the top level."""
-    found: dict[str, ast.expr] = {}
-    for node in statements(code):
-        if isinstance(node, ast.Assign | ast.AnnAssign) and node.value:
-            targets = node.targets if isinstance(node, ast.Assign) else [node.target]
-            found |= {target.id: node.value for target in targets if isinstance(target, ast.Name)}
-    return found
+@lru_cache(maxsize=1024)
+def assigned(code: str) -> frozenset[str]:
+    """The names that a cell of parameters declares."""
+    try:
+        nodes = ast.walk(ast.parse(re.sub(MAGICS, "", code)))
+    except SyntaxError, ValueError:
+        return frozenset()
+    return frozenset(node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store))
 
 
-def _is_parameters(code: str) -> bool:
-    names = _assignments(code)
-    return code.startswith(INJECTED) or sum(name in KNOWN for name in names) > 2 or "predictions_path" in names
+def _parameters_cell(runs: Sequence[Run]) -> Run:
+    """A kernel is not told a cell's tags, so this is the one that declares the most of our parameters."""
+
+    def likeness(run: Run) -> tuple[bool, int, int]:
+        names = assigned(run.source)
+        return "predictions_path" in names, len(names.intersection(KNOWN)), run.number
+
+    widest = max(runs, key=likeness)
+    if not widest.source.startswith(INJECTED):
+        return widest
+    # Papermill may have been given more than a short cell above it declares.
+    above = [run for run in runs if run.number == widest.number - 1 and assigned(run.source).intersection(KNOWN)]
+    return above[0] if above else widest
 
 
-def _check_injected(history: Sequence[str]) -> None:
+def _injected_cell(kernel: Kernel, parameters: Run) -> Run | None:
+    """Papermill puts its own straight under the parameters."""
+    following = (kernel.runs[after] for before, after in pairwise(kernel.log) if before == parameters.key)
+    return next((run for run in following if run.source.startswith(INJECTED)), None)
+
+
+def _check_injected(injected: Run, runs: Sequence[Run]) -> None:
     """Papermill only warns of a parameter that the notebook does not declare."""
-    at = max((at for at, code in enumerate(history) if code.startswith(INJECTED)), default=0)
-    own = [name for code in history[:at] for name in sorted(names_in(code).assigned)]
-    for name in _assignments(history[at]) if own else ():
-        if name not in (*KNOWN, *own) and not name.startswith(FROM_TOOLS):
-            raise InputError(f"This notebook has no parameter {quote(name)}.{suggestion(name, [*KNOWN, *own])}")
+    known = sorted(set(KNOWN).union(*(assigned(run.source) for run in runs if run.number < injected.number)))
+    for name in sorted(assigned(injected.source)):
+        if name not in known and not name.startswith(FROM_TOOLS):
+            raise InputError(f"This notebook has no parameter {quote(name)}.{suggestion(name, known)}")
 
 
-def _check_spelling(parameters: str, history: Sequence[str]) -> None:
-    """A name that is nearly an option's, and that no cell uses, is a slip."""
-    for name in _assignments(parameters):
-        if name not in KNOWN and difflib.get_close_matches(name, KNOWN, cutoff=0.8) and (kernel := running_kernel()):
-            saved = find_saved(kernel)
-            code = [*history, *(cell.source for cell in (saved.cells if saved else ()))]
-            if not any(name in names_in(text).needed for text in code) and parameters.count(name) < 2:
-                message = f"{quote(name)} is not an option, and no cell uses it.{suggestion(name, KNOWN)}"
-                if saved:
-                    raise InputError(message)
-                kernel.tell(message)  # a later cell may
+def _check_spelling(kernel: Kernel, parameters: Run) -> None:
+    """A name that is nearly an option's, and that is only ever assigned, is a slip."""
+    for name in sorted(assigned(parameters.source).difference(KNOWN)):
+        if not difflib.get_close_matches(name, KNOWN, cutoff=0.8):
+            continue
+        saved = find_saved(kernel)
+        texts = [run.source for run in kernel.runs.values()] + (saved.code if saved else [])
+        uses = [line for text in texts for line in text.splitlines() if re.search(rf"\b{name}\b", line)]
+        if not all(re.match(rf"{name} *[:=]", line) for line in uses):
+            continue
+        message = f"{quote(name)} is not an option, and no saved cell uses it.{suggestion(name, KNOWN)}"
+        if saved:
+            raise InputError(message)
+        kernel.warn(message)  # a later cell may use it
 
 
-@dataclass
-class _Memory:
-    first_call: int = 0  # how many cells had run
-    values: dict[str, object] = field(default_factory=dict)
-
-
-_memory = _Memory()
-
-
-def _value(name: str, namespace: Mapping[str, Any], history: Sequence[str]) -> object:
-    """As the parameters gave it, whatever a later cell has since used the variable for."""
-    setting = [at for at, code in enumerate(history) if name in names_in(code).assigned]
-    counts = [
-        at
-        for at in setting
-        if _is_parameters(history[at]) or (at < _memory.first_call and name in _assignments(history[at]))
-    ]
-    if counts[-1] == setting[-1]:
-        return namespace[name]
-    with suppress(KeyError, ValueError):
-        return ast.literal_eval(_assignments(history[counts[-1]])[name])
-    return _memory.values.get(name, namespace[name])
+def _declared_names(kernel: Kernel) -> frozenset[str]:
+    """A notebook from before an option existed may have a variable of that name, such as its own `model`."""
+    runs = list(kernel.runs.values())
+    parameters = _parameters_cell(runs)
+    injected = _injected_cell(kernel, parameters)
+    names = assigned(parameters.source)
+    if "predictions_path" not in names and len(names.intersection(KNOWN)) < 3:  # it has no such cell
+        names = frozenset(KNOWN)
+    _check_spelling(kernel, parameters)
+    if injected and kernel.is_batch:
+        _check_injected(injected, runs)
+    return names | assigned(injected.source) if injected else names
 
 
 def notebook_options(namespace: Mapping[str, Any]) -> dict[str, Any]:
-    """The options that a notebook's parameters give, for `evaluate`. Pass `globals()`. Stops on a mistyped one."""
-    history = list(namespace.get("In", ()))
-    parameters = list(filter(_is_parameters, history))
-    if not parameters:
-        return {name: namespace[name] for name in DECLARED if name in namespace}
-    _check_injected(history)
-    for code in [code for code in parameters if not code.startswith(INJECTED)][-1:]:
-        _check_spelling(code, history)
-    # A notebook from before an option existed may have a variable of that name, such as its own `model`.
-    declared = {name for code in parameters for name in names_in(code).assigned}
-    _memory.first_call = _memory.first_call or len(history)
-    _memory.values = {
-        name: _value(name, namespace, history) for name in DECLARED if name in declared & namespace.keys()
-    }
-    return dict(_memory.values)
+    """The values that a notebook's parameters have now, for `evaluate`. Pass `globals()`. Stops on a mistyped one."""
+    kernel = running_kernel()
+    declared = _declared_names(kernel) if kernel else KNOWN
+    options = {name: namespace[name] for name in DECLARED if name in declared and name in namespace}
+    if kernel:
+        kernel.current.reads_parameters = True
+        kernel.current.parameters_read = kernel.values(["predictions_path", *options])
+    return options

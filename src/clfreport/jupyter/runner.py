@@ -18,6 +18,8 @@ from clfreport.data.errors import InputError, RequirementError, RunError
 from clfreport.jupyter.engine import private_transport
 from clfreport.outputs.html import METADATA_KEY
 
+FOLLOW_QUIETLY = "__import__('clfreport.jupyter.kernel').jupyter.kernel.running_kernel().announces_saves = False"
+
 
 class OwnKernel(AsyncKernelManager):
     """This Python, whatever the user's `python3` kernelspec would start."""
@@ -25,7 +27,7 @@ class OwnKernel(AsyncKernelManager):
     @property
     def kernel_spec(self) -> KernelSpec:
         argv = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}", "--HistoryManager.enabled=False"]
-        argv.append("--IPKernelApp.exec_lines=__import__('clfreport.jupyter.kernel').jupyter.kernel.running_kernel()")
+        argv.append(f"--IPKernelApp.exec_lines={FOLLOW_QUIETLY}")
         return KernelSpec(
             argv=argv, language="python", display_name="clfreport", env={"PYDEVD_DISABLE_FILE_VALIDATION": "1"}
         )

@@ -33,6 +33,9 @@ class Results(Protocol):
     @property
     def title(self) -> str | None: ...
 
+    @property
+    def stamp(self) -> dict[str, object]: ...
+
     def sections(self) -> Iterator[Section]: ...
 
     def to_dict(self) -> dict[str, Any]: ...
@@ -92,6 +95,10 @@ class Section:
         style.draw_on(ax, title or self.charts[0].title, self.charts[0].draw)
         return ax
 
+    @property
+    def stamp(self) -> dict[str, object]:
+        return self.evaluation.stamp if self.evaluation else {}
+
     def fragment(self) -> html.Fragment:
         return html.Fragment(html.section(self), self.key, self.title, self.quiet)
 
@@ -99,7 +106,7 @@ class Section:
         return self.fragment().standalone
 
     def _repr_mimebundle_(self, **_: object) -> html.Output:
-        return self.fragment().output(repr(self))
+        return self.fragment().output(repr(self), **self.stamp)
 
     def __repr__(self) -> str:
         return wording.one_line(f"{self.title}: {self.content.lead}")
