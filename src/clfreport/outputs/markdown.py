@@ -12,41 +12,33 @@ from urllib.parse import unquote
 
 import mistune
 import nh3
-from markupsafe import escape
-lazy from latex2mathml.converter import convert
 
 from clfreport.outputs.html import Fragment, note
+from clfreport.outputs.maths import with_maths
 
 type FindImage = Callable[[str], str | None]
-MATHML = (
-    "math mi mn mo mrow mfrac msqrt mroot msub msup msubsup mtext mover munder munderover mspace mstyle mtable mtr mtd"
-)
-ATTRIBUTES = nh3.ALLOWED_ATTRIBUTES | {"math": {"display"}, "mo": {"stretchy"}, "mspace": {"width"}}
-ALERTS = {"alert", "alert-info", "alert-success", "alert-warning", "alert-danger"}
+MATH_TAGS = """math mi mn mo mrow mfrac msqrt mroot msub msup msubsup mtext mover munder munderover mspace mstyle
+    mtable mtr mtd menclose mpadded mphantom mmultiscripts mprescripts"""
+MATH_ATTRIBUTES = """display displaystyle scriptlevel mathvariant linethickness stretchy symmetric largeop movablelimits
+    form lspace rspace minsize maxsize accent accentunder width height depth voffset notation columnspan style"""
+MATH_STYLES = """color text-align justify-items width padding-left padding-right padding-top padding-bottom margin-left
+    border-left border-right border-top border-bottom math-depth font-size"""  # none can name an address
+ATTRIBUTES = nh3.ALLOWED_ATTRIBUTES | {tag: set(MATH_ATTRIBUTES.split()) for tag in MATH_TAGS.split()}
+CLASSES = {"div": {"alert", "alert-info", "alert-success", "alert-warning", "alert-danger"}, "li": {"clf-task"}}
 WITHOUT_SOURCE = r'<img(?: (?!src=)\w+="[^"]*")*>'
-# In "from $5 to $10" there is no formula: its end would follow a space, and a digit would follow it.
-FORMULA = (
-    r"\$\$(?P<apart>[\s\S]+?)\$\$|(?P<block>\\begin\{(?P<environment>[a-z*]+)\}[\s\S]+?\\end\{(?P=environment)\})"
-    r"|\$(?P<within>[^\s$](?:[^$]*?[^\s$\\])?)\$(?!\d)"
-)
 
 
-def _formula(_: object, found: re.Match[str], state: Any) -> int:
-    state.append_token({"type": "formula", "raw": found[0], "attrs": {"is_inline": bool(found["within"])}})
-    return found.end()
-
-
-def _typeset(_: object, written: str, is_inline: bool) -> str:
-    with suppress(Exception):  # its errors have no common base
-        return convert(written.strip("$"), display="inline" if is_inline else "block")
-    return str(escape(written))
+def _task(_: object, text: str, checked: bool = False) -> str:
+    """With a character for its box, since a page takes no input."""
+    box = "☑" if checked else "☐"
+    opening = "<p>" if text.startswith("<p>") else ""
+    return f'<li class="clf-task">{opening}{box} {text.removeprefix(opening)}</li>\n'
 
 
 @cache
 def _parser(escapes_html: bool) -> Any:
-    parser: Any = mistune.create_markdown(escape=escapes_html, plugins=["table", "strikethrough", "url"])
-    parser.inline.register("formula", FORMULA, _formula, before="escape")
-    parser.renderer.register("formula", _typeset)
+    parser: Any = mistune.create_markdown(escape=escapes_html, plugins=["table", "strikethrough", "url", "task_lists"])
+    parser.renderer.register("task_list_item", _task)
     return parser
 
 
@@ -59,9 +51,10 @@ def _embedded(find_image: FindImage, tag: str, attribute: str, value: str) -> st
 def _clean(html: str, find_image: FindImage) -> Fragment:
     safe = nh3.clean(
         html,
-        tags=nh3.ALLOWED_TAGS | set(MATHML.split()),
+        tags=nh3.ALLOWED_TAGS | set(MATH_TAGS.split()),
         attributes=ATTRIBUTES,
-        allowed_classes={"div": ALERTS},
+        allowed_classes=CLASSES,
+        filter_style_properties=set(MATH_STYLES.split()),
         url_schemes={"data", "attachment", "http", "https", "mailto"},
         attribute_filter=partial(_embedded, find_image),
     )
@@ -70,12 +63,12 @@ def _clean(html: str, find_image: FindImage) -> Fragment:
 
 def from_cell(text: str, find_image: FindImage) -> Fragment:
     """Its author typed it, so HTML in it is markup. Comments are dropped."""
-    return _clean(_parser(False)(text), find_image)
+    return _clean(with_maths(text, _parser(False)), find_image)
 
 
 def from_text(text: str) -> Fragment:
     """Code may have put data in it, so HTML in it is text, and it names no file."""
-    return _clean(_parser(True)(text), lambda _: None)
+    return _clean(with_maths(text, _parser(True)), lambda _: None)
 
 
 def read_image(name: str, folders: Sequence[Path]) -> str | None:
