@@ -1,4 +1,4 @@
-"""A notebook's front end, with a real kernel. It sends what JupyterLab does or, with ids of its own, VS Code."""
+"""A notebook's front end, with a real kernel. It sends the file's ids (lab), its own (code) or none (classic)."""
 
 import os
 import subprocess
@@ -57,7 +57,7 @@ class Editor:
 
     def start(self):
         path = str(self.path.absolute())
-        named = {"JPY_SESSION_NAME": path} if self.front_end == "lab" else {}
+        named = {"JPY_SESSION_NAME": path} if self.front_end != "code" else {}
         self.manager, self.client = start_new_kernel(env=os.environ | named)
         if not named:
             self.client.execute_interactive(f"__vsc_ipynb_file__ = {path!r}", silent=True)
@@ -105,17 +105,19 @@ class Editor:
         cell.execution_count = None
         if not cell.source.strip():  # it is never sent
             return Said("", "", "")
-        handle = cell.id if self.front_end == "lab" else self.handles.setdefault(cell.id, uuid.uuid4().hex)
+        own_id = self.handles.setdefault(cell.id, uuid.uuid4().hex)
+        metadata = {"lab": {"cellId": cell.id}, "code": {"cellId": own_id}, "classic": {}}[self.front_end]
         content = {"code": cell.source, "silent": False, "allow_stdin": True, "stop_on_error": False}
-        request = self.client.session.msg("execute_request", content, metadata={"cellId": handle})
+        request = self.client.session.msg("execute_request", content, metadata=metadata)
         self.client.shell_channel.send(request)
-        cell.execution_count = self.client.get_shell_msg(timeout=120)["content"]["execution_count"]
         while True:
-            message = self.client.get_iopub_msg(timeout=60)
+            message = self.client.get_iopub_msg(timeout=120)
             if message["parent_header"].get("msg_id") != request["msg_id"]:
                 continue
             if message["content"].get("execution_state") == "idle":
                 break
+            if message["msg_type"] == "execute_input":
+                cell.execution_count = message["content"]["execution_count"]
             if message["msg_type"] in ("stream", "display_data", "execute_result", "error"):
                 cell.outputs.append(nbformat.v4.output_from_msg(message))
         return Said(

@@ -176,8 +176,7 @@ class Report:
             return _Draft([loose])
         kernel.show_open_figures()
         file = self._file(kernel)
-        is_wanted = page.is_for_page if self._notebook else page.is_added
-        cells, warnings, is_unsaved = live.live_notebook(kernel, file, self._begun, is_wanted)
+        cells, warnings = live.live_notebook(kernel, file, self._begun, is_whole=bool(self._notebook))
         if not (file and self._notebook):
             cells = self._own_only(cells)
         stale.check_live(cells)
@@ -185,8 +184,6 @@ class Report:
             return _Draft([loose, *cells], None, warnings)
         if not file:
             warnings.append(lost.warning(kernel))
-        elif is_unsaved:
-            warnings.append(live.UNSAVED)
         return _Draft([loose, *cells], file, warnings)
 
     @property

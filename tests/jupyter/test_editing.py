@@ -192,6 +192,16 @@ def test_a_cell_edited_before_its_first_run_keeps_its_tag(editor):
     assert "changed since" in editor.run("secret", "report.save").warning and "secret" not in page()
 
 
+@editors(("current", "classic"), ("0.1", "classic"))
+def test_without_ids_an_addition_waits_for_a_save_and_a_look_is_no_change(editor):
+    editor.execute(new_code_cell("evaluation.title"))
+    assert editor.run("report.save").is_clean
+    editor.insert("report.add('A note')")
+    assert "changed since" in editor.run("A note", "report.save").warning and "A note" not in page()
+    editor.save()
+    assert editor.run("report.save").is_clean and "A note" in page()
+
+
 def test_a_renamed_notebook_is_found_though_another_takes_its_name(editor):
     shutil.copy("mine.ipynb", "plain.ipynb")
     editor.write("My words")

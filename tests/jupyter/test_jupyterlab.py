@@ -96,7 +96,10 @@ class Lab:
 
     def said(self):
         """What the cell that saves shows."""
-        return self.page.locator(".jp-CodeCell", has_text="report.save(").locator(".jp-OutputArea").inner_text().strip()
+        cell = self.page.locator(".jp-CodeCell", has_text="report.save(")
+        texts = cell.locator(".jp-OutputArea-output")
+        until(lambda: all(texts.all_inner_texts()))  # text is drawn a moment after it arrives
+        return "\n".join(texts.all_inner_texts()).strip()
 
     def saves_cleanly(self):
         self.do("docmanager:save")

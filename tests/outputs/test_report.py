@@ -110,6 +110,16 @@ print(first == page(), imported)"""
     assert done.stdout.split() == ["True", str(os.cpu_count() == 1)], done.stderr
 
 
+def test_naming_the_report_starts_no_painter_and_loads_nothing_that_would_delay_it():
+    script = """
+import clfreport, sys
+from clfreport.plots import painter
+clfreport.Report
+print(painter._running, sorted({"numpy", "pandas", "pyarrow", "jinja2"} & sys.modules.keys()))"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert done.stdout.split() == ["[]", "[]"], done.stderr
+
+
 def test_an_input_is_never_written_over(csv):
     before, report = csv.read_bytes(), clfreport.evaluate(csv).report()
     Path("link.html").hardlink_to(csv)

@@ -1,13 +1,14 @@
 """The running notebook: its file says which cells exist and in what order, and the kernel what each showed."""
 
 import difflib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from clfreport.data.errors import listed
-from clfreport.jupyter.cells import HIDDEN, Cell, Output, Run
+from clfreport.jupyter.cells import HIDDEN, Cell, Run
 from clfreport.jupyter.kernel import Kernel
+from clfreport.jupyter.page import is_added, is_for_page
 from clfreport.jupyter.saved import Saved
 
 UNSAVED = (
@@ -19,7 +20,6 @@ UNSAVED = (
 class Live(NamedTuple):
     cells: list[Cell]  # down to the one that is running
     warnings: list[str]  # of what the page may lack
-    is_unsaved: bool  # known to be; a change to Markdown alone cannot be known
 
 
 def _match(cells: Sequence[Cell], runs: Sequence[Run], since: float) -> dict[int, Run]:
@@ -57,17 +57,24 @@ def _position(cells: Sequence[Cell], key: object) -> int | None:
     return next((at for at, cell in enumerate(cells) if cell.run and cell.run.key == key), None)
 
 
-def _insert_new(cells: list[Cell], new: Sequence[Cell], kernel: Kernel, begun: Run) -> None:
+def _insert_new(cells: list[Cell], new: Sequence[Run], kernel: Kernel, begun: Run) -> None:
     """Each goes under the cell that ran before it, the first time that it ran for this report."""
     first = {key: number for number, key in reversed(list(enumerate(kernel.log))) if number >= begun.number}
-    numbered = {first.get(cell.run.key, cell.run.number): cell for cell in new if cell.run}
-    for number, cell in sorted(numbered.items()):
+    numbered = {first.get(run.key, run.number): run for run in new}
+    for number, run in sorted(numbered.items()):
         before = (_position(cells, key) for key in reversed(kernel.log[:number]))
         at = next((found + 1 for found in before if found is not None), 0)
         last = _position(cells, kernel.current.key)
         if last is not None and number >= begun.number and not kernel.current.is_over:
             at = min(at, last)  # the cell before it is often the one that saves
-        cells.insert(at, cell)
+        cells.insert(at, _as_run(Cell(""), run))
+
+
+def _down_to_running(cells: list[Cell], kernel: Kernel) -> list[Cell]:
+    last = _position(cells, kernel.current.key)
+    if last is None or kernel.current.is_over:  # a button may save while no cell runs
+        return cells
+    return cells[: last + 1]
 
 
 def _warnings(cells: Sequence[Cell], left_out: Sequence[Cell]) -> list[str]:
@@ -85,37 +92,48 @@ def _warnings(cells: Sequence[Cell], left_out: Sequence[Cell]) -> list[str]:
     return warnings
 
 
-def live_notebook(kernel: Kernel, saved: Saved | None, begun: Run, is_wanted: Callable[[Output], bool]) -> Live:
+def live_notebook(kernel: Kernel, saved: Saved | None, begun: Run, is_whole: bool) -> Live:
     """As near as can be known to what is on the screen, for a report that was made in the run `begun`.
+
+    `is_whole` says that the report takes Markdown and figures, as well as what it was given.
 
     A new report starts empty: under its cell, only what has run since then counts. So running all cells sheds
     those that were deleted or emptied, though the file may not show it yet.
     """
     written = saved.cells if saved else []
     since = saved.time if saved else 0.0
+    is_being_edited = saved is not None and not kernel.is_batch
+    is_wanted = is_for_page if is_whole else is_added
     runs = list(kernel.runs.values())
     matched = _match(written, runs, since)
     cells = [_as_it_stands(cell, matched.get(at), kernel, since) for at, cell in enumerate(written)]
     edited = [run for at, run in matched.items() if run.began > since and run.source != written[at].source]
 
     # A cell that is not in the file is new if it ran after the save, and else deleted.
-    new = [_as_run(Cell(""), run) for run in runs if run.began > since and run not in matched.values()]
-    if saved and not kernel.is_batch:  # with no id, it may be a hidden cell's edit, or from a console
-        new = [cell if cell.run and cell.run.id else replace(cell, tags=(HIDDEN,)) for cell in new]
+    new = [run for run in runs if run.began > since and run not in matched.values()]
+    # With no id, it may as well be a hidden cell's edit, or from a console.
+    doubtful = [run for run in new if is_being_edited and not run.id]
     _insert_new(cells, new, kernel, begun)
-
-    last = _position(cells, kernel.current.key)
-    if last is not None and not kernel.current.is_over:  # a button may save while no cell runs
-        cells = cells[: last + 1]
+    cells = _down_to_running(cells, kernel)
 
     top = _position(cells, begun.key) or 0
     standing = []
     left_out = []
+    is_unsaved = False
     for at, cell in enumerate(cells):
-        if cell.kind != "code" or (cell.run and (at < top or cell.run.number >= begun.number)):
+        shows_something = not cell.is_hidden and any(map(is_wanted, cell.outputs))
+        counts = cell.run is not None and (at < top or cell.run.number >= begun.number)
+        if cell.kind != "code":
             standing.append(cell)
-        elif at > top and cell not in new and not cell.is_hidden and any(map(is_wanted, cell.outputs)):
+        elif counts and cell.run in doubtful:
+            standing.append(replace(cell, tags=(HIDDEN,)))
+            is_unsaved |= shows_something
+        elif counts:
+            standing.append(cell)
+            is_unsaved |= is_whole and cell.run in (*edited, *new)
+        elif shows_something and at > top and cell.run not in new:
             left_out.append(cell)
     warnings = _warnings(standing, left_out)
-    is_unsaved = any(cell.run in edited or cell in new for cell in standing)
-    return Live(standing, warnings, is_unsaved and not kernel.is_batch)
+    if is_unsaved and is_being_edited:
+        warnings.append(UNSAVED)
+    return Live(standing, warnings)

@@ -12,8 +12,8 @@ from clfreport.outputs.files import Location
 
 IN_BATCH = "Pass a local path of the notebook as the parameter PAPERMILL_OUTPUT_PATH."
 BY_HAND = (
-    "Save the notebook and run this cell again. If you renamed or moved it, name it in the cell that makes the "
-    'report, as in Report(notebook="mine.ipynb"), and run all cells.'
+    "Save the notebook and run this cell again. If you have moved it, restart the kernel and run all cells. "
+    'Or give its path where the report is made, as in Report(notebook="mine.ipynb").'
 )
 
 
