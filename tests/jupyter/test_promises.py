@@ -36,7 +36,7 @@ ANALYSIS = [
 
 
 class Author:
-    """Edits at random, under the cell that evaluates."""
+    """Edits at random, under the first two sections."""
 
     def __init__(self, editor, seed):
         self.editor = editor
@@ -51,7 +51,7 @@ class Author:
 
     @property
     def top(self):
-        return self.cells.index(self.editor.find("simulated_fraud")) + 1
+        return self.cells.index(self.editor.find("'Second'")) + 1
 
     def place(self, cell):
         self.cells.insert(self.random.randint(self.top, len(self.cells)), cell)
@@ -117,11 +117,12 @@ class Author:
 
     def set_threshold(self):
         self.editor.set("threshold", next(self.numbers) / 1000)
-        steps = ["confidence_level:", "notebook_options", "simulated_fraud", "'Second'"]
-        for code in steps[: self.random.randint(1, len(steps))]:
-            for cell in self.cells:
-                if code in cell.source and cell.cell_type == "code":
-                    self.editor.execute(cell)
+        steps = [self.editor.find(code) for code in ("confidence_level:", "notebook_options", "simulated_fraud")]
+        sections = [cell for cell in self.cells if "Cut at" in cell.source]
+        steps += self.random.sample(sections, len(sections))
+        for cell in steps[: self.random.randint(1, len(steps))]:
+            self.editor.execute(cell)
+        self.run_last()
 
     def restart(self):
         self.editor.restart()
@@ -130,7 +131,7 @@ class Author:
     def run_last(self):
         """Our own sections never mix an evaluation with one that has replaced it."""
         if not self.editor.run("report.save").error:
-            assert len(set(re.findall(r"Cut at [\d.]+", page()))) <= 1, self.done
+            assert len(set(re.findall(r"Cut at [\w.]+", page()))) <= 1, self.done
 
     def run_all(self):
         """It saves whatever came before, though the notebook be unsaved, and gives the same page again."""
@@ -152,15 +153,14 @@ class Author:
 @pytest.mark.parametrize("seed", range(SEQUENCES))
 def test_any_edits_keep_the_promises(csv, monkeypatch, request, seed):
     monkeypatch.setenv("SOURCE_DATE_EPOCH", "0")
-    template = ["current", "current", *TEMPLATES][seed % 5 - 1]
-    editor = Editor(template, front_end="code" if seed % 4 == 1 else "lab")
+    template = ["current", *TEMPLATES][seed % 4]
+    editor = Editor(template, front_end="code" if seed % 3 == 1 else "lab")
     request.addfinalizer(editor.stop)
     editor.cells.remove(editor.find("evaluation.confusion"))
-    editor.edit("metrics()", f"metrics(title='Second', lead={CUT})")
-    editor.insert(f"report.add(evaluation.methods(lead={CUT}))")
-    # It is above the cells that are edited, so that the page is never empty.
     editor.cells.remove(editor.find("evaluation.summary"))
-    editor.find("simulated_fraud").source += "\nreport.add('Always here')"
+    # Two sections stay above the cells that are edited, so that there is always something to mix.
+    for title in ("Second", "First"):
+        editor.insert(f"report.add(evaluation.metrics(title={title!r}, lead={CUT}))", under="simulated_fraud")
     editor.find("report.save").source = "report.save(html_path)"
     editor.set("html_path", "preds.report.html")
     editor.save()
