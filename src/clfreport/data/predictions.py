@@ -74,6 +74,7 @@ class Sample:
     labels: Sparse | None = None  # where a case has several; `truth` is then 0, which stands for the right set
     prices: Floats | None = None  # what an error on each row costs, where a cost is a column
     features: Mapping[str, Feature] = frozendict()
+    unknown: Sparse | None = None  # 1 where a case's truth for a label is not known; `labels` has 0 there
 
     @property
     def n(self) -> int:
@@ -97,7 +98,16 @@ class Sample:
         clusters = None if self.cluster_codes is None else self.cluster_codes[rows]
         positions, labels = positions_after(self.positions, rows), None if self.labels is None else self.labels[rows]
         prices = None if self.prices is None else self.prices[rows]
-        return Sample(self.truth[rows], sizes, positions, {}, self.structure, clusters, None, labels, prices)
+        return Sample(
+            self.truth[rows],
+            sizes,
+            positions,
+            structure=self.structure,
+            cluster_codes=clusters,
+            labels=labels,
+            prices=prices,
+            unknown=None if self.unknown is None else self.unknown[rows],
+        )
 
 
 @dataclass(frozen=True)
@@ -124,7 +134,8 @@ class Model:
     home: Home | None = None
 
     def giving(self, labels: Sparse, is_silent: Bools) -> Model:
-        labels = sets.only(labels, ~is_silent)
+        """A label whose truth is not known is neither right nor wrong, so it is not kept."""
+        labels = sets.without(sets.only(labels, ~is_silent), self.sample.unknown)
         is_wrong = sets.sizes_of(labels != self.sample.labels) > 0
         codes = np.where(is_silent, labels.shape[1], is_wrong).astype(code_type(labels.shape[1]))
         return replace(self, labels=labels, predicted=codes)

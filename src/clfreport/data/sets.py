@@ -39,23 +39,30 @@ def only(sets: Sparse, rows: Bools) -> Sparse:
     return kept
 
 
+def without(sets: Sparse, cells: Sparse | None) -> Sparse:
+    """With some labels taken out of some rows."""
+    return sets if cells is None else (sets - sets.multiply(cells)).tocsr()
+
+
 @dataclass(frozen=True)
 class LabelSets(Labels):
     """A column of sets. Its codes are only fingerprints, which is enough to see how rows belong together."""
 
     members: Sparse
     labels: tuple[str, ...]
+    unknown: Sparse | None = None  # 1 where a row says neither yes nor no to a label
 
     @classmethod
     def of(cls, members: Sparse, labels: Sequence[str], keys: Sequence[str], unknown: Bools) -> LabelSets:
-        """`keys` are the labels in a spelling that is the same in every file."""
+        """`keys` are the labels in a spelling that is the same in every file. `unknown` rows say nothing at all."""
         hashes = np.array([zlib.crc32(key.encode(errors="replace")) % 65_521 for key in keys], float)
         codes = np.where(unknown, 0, 1 + (members @ hashes) % FINGERPRINTS).astype(np.int8)
         names = ("", *(f"set {code}" for code in range(FINGERPRINTS)))
         return cls(codes, names, only(members, ~unknown), tuple(labels))
 
     def __getitem__(self, rows: Index) -> LabelSets:
-        return replace(self, codes=self.codes[rows], members=self.members[rows])
+        unknown = None if self.unknown is None else self.unknown[rows]
+        return replace(self, codes=self.codes[rows], members=self.members[rows], unknown=unknown)
 
     def labels_present(self) -> list[str]:
         return [self.labels[code] for code in np.flatnonzero(np.bincount(self.members.indices))]

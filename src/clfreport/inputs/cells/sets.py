@@ -5,7 +5,8 @@ import json
 import re
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
-from itertools import chain, starmap
+from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
@@ -21,6 +22,7 @@ from clfreport.inputs.cells.spelling import clear_pair, fold, folded, is_number,
 
 JOINERS = "|;, "
 LEAST_MOVING = 0.25
+UNSURE = "-1"
 _PRINTED = re.compile(r"\s*(?:(?:frozen)?set\((.*)\)|\[(.*)\]|\{(.*)\}|\((.*)\))\s*", re.DOTALL)
 _QUOTED = re.compile(r""" "(?:[^"\\]|\\.)*" | '(?:[^'\\]|\\.)*' """, re.VERBOSE)
 
@@ -86,10 +88,15 @@ def _as_lists(column: pa.ChunkedArray, name: str, separator: str) -> tuple[pa.Ch
     return pa.chunked_array([[items_of(cell, separator) for cell in cells.names]], pa.list_(pa.string())), cells.codes
 
 
-def _meanings(labels: Labels) -> list[int] | None:
-    """For each name of a yes/no column: 1, 0, or -1 if it is missing. None for any other column."""
+def yes_no_pair(labels: Collection[str]) -> tuple[str, str] | None:
+    """The words for no and yes that these folded labels use. Beside 0 and 1, -1 means unsure."""
+    known = set(labels) - set(MISSING_OR_CLASS) or {"0"}
+    return clear_pair(known - {UNSURE} if "0" in known else known)
+
+
+def _meanings(labels: Labels, pair: tuple[str, str] | None) -> list[int] | None:
+    """For each name of a yes/no column: 1, 0, or -1 if it says neither. None for any other column."""
     keys = [fold(name) for name in labels.names]
-    pair = clear_pair(folded(labels.present()) - set(MISSING_OR_CLASS) or {"0"})
     return [pair.index(key) if key in pair else -1 for key in keys] if pair else None
 
 
@@ -100,11 +107,15 @@ def from_cells(column: pa.ChunkedArray, name: str, separator: str, absent: Bools
     items, rows = to_labels(pc.list_flatten(lists), name), np.repeat(np.arange(len(lengths)), lengths)
     is_label = ~items.where(lambda item: fold(item) in MISSING)
     widths = np.bincount(rows[is_label], minlength=len(lengths))
-    meanings, width = _meanings(items), int(widths.max(initial=0))
-    is_unknown = np.zeros(len(lengths), bool)
+    meanings, width = _meanings(items, yes_no_pair(folded(items.present()))), int(widths.max(initial=0))
+    is_unknown, unknown = np.zeros(len(lengths), bool), None
     if meanings and width > 1 and (lengths[widths > 0] == width).all():  # one flag a label
         positions = np.arange(len(rows)) - (lengths.cumsum() - lengths)[rows]
-        is_set, is_unknown = items.map(meanings, np.int8) == 1, widths < width
+        said = items.map(meanings, np.int8)
+        is_set, is_unknown = said == 1, widths == 0
+        unsure = (said < 0) & ~is_unknown[rows]
+        if unsure.any():
+            unknown = sets.from_pairs(rows[unsure], positions[unsure], (len(lengths), width))[places]
         labels, codes, rows = list(map(str, range(width))), positions[is_set], rows[is_set]
     else:
         _, firsts, merged = np.unique([fold(item) for item in items.names], return_index=True, return_inverse=True)
@@ -118,26 +129,27 @@ def from_cells(column: pa.ChunkedArray, name: str, separator: str, absent: Bools
         )
     members = members.sign()[places]
     is_unknown = is_unknown[places] | (absent & (sets.sizes_of(members) == 0))
-    return LabelSets.of(members, labels, list(map(fold, labels)), is_unknown)
+    return replace(LabelSets.of(members, labels, list(map(fold, labels)), is_unknown), unknown=unknown)
 
 
 def from_columns(columns: Iterable[tuple[str, pa.ChunkedArray]], tags: Sequence[str], absent: Bools) -> LabelSets:
-    """A blank leaves the row unknown, unless blanks are the only way in which the columns say no."""
-    has_blank, says_no = np.zeros(len(absent), bool), []
-
-    def flags(name: str, column: pa.ChunkedArray) -> Bools:
-        labels = to_labels(column, name)
-        meanings = _meanings(labels)
+    """A blank or -1 leaves that label unknown, unless it is the only way in which the columns say no."""
+    by_name = {name: to_labels(column, name) for name, column in columns}
+    present = {name: folded(labels.present()) for name, labels in by_name.items()}
+    has_zeros = any("0" in labels for labels in present.values())
+    said = []
+    for name, labels in by_name.items():
+        meanings = _meanings(labels, yes_no_pair(present[name] - {UNSURE} if has_zeros else present[name]))
         if meanings is None:
             raise InputError(
                 f"Column {quote(name)} should say yes or no to one label, but holds {listed(labels.present(), 6)}. "
                 "Recode it, or name the columns to use with the truth option."
             )
-        said = labels.map(meanings, np.int8)
-        np.logical_or(has_blank, said < 0, out=has_blank)
-        says_no.append(bool((said == 0).any()))
-        return said == 1
-
-    members = sets.from_flags(starmap(flags, columns), len(absent))
-    is_unknown = has_blank if any(says_no) else absent & (sets.sizes_of(members) == 0)
-    return LabelSets.of(members, tags, list(map(fold, tags)), is_unknown)
+        said.append(labels.map(meanings, np.int8))
+    members, keys = sets.from_flags((one == 1 for one in said), len(absent)), list(map(fold, tags))
+    if not any((one == 0).any() for one in said):
+        return LabelSets.of(members, tags, keys, absent & (sets.sizes_of(members) == 0))
+    unknown = sets.from_flags((one < 0 for one in said), len(absent))
+    says_nothing = sets.sizes_of(unknown) == len(tags)
+    unknown = sets.only(unknown, ~says_nothing)
+    return replace(LabelSets.of(members, tags, keys, says_nothing), unknown=unknown if unknown.nnz else None)

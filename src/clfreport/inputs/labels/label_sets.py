@@ -21,7 +21,7 @@ NO_CLASS = "no answer"
 
 def _one_each(files: list[Rows]) -> bool:
     counts = [(sets.sizes_of(as_sets(rows.truth).members), rows.predicted.values()) for rows in files]
-    return all(
+    return all(as_sets(rows.truth).unknown is None for rows in files) and all(
         (true == 1).all() and all(sets.sizes_of(as_sets(one).members).max() <= 1 for one in said)
         for true, said in counts
     )
@@ -31,12 +31,15 @@ def _as_classes(rows: Rows, tagging: Tagging, positive: str | None) -> Rows:
     names = tagging.labels if positive is None else [f"not {positive}", positive]
 
     def convert(labels: Labels) -> Labels:
-        members, is_silent = tagging.encode(labels)
+        unknown, is_blank = tagging.unknown(labels), labels.where("".__eq__)
+        members, is_silent = tagging.encode(labels, excused=None if positive is None else unknown)
         if positive is None:
             codes = np.where(sets.sizes_of(members) > 0, members @ np.arange(len(names)), len(names))
         else:
-            codes = members @ (np.array(tagging.labels) == positive)
-        codes = np.where(labels.where("".__eq__), len(names) + 1, np.where(is_silent, len(names), codes))
+            is_chosen = np.array(tagging.labels) == positive
+            codes = members @ is_chosen
+            is_blank |= unknown is not None and unknown @ is_chosen > 0
+        codes = np.where(is_blank, len(names) + 1, np.where(is_silent, len(names), codes))
         return Labels(codes.astype(code_type(len(names) + 1)), (*names, NO_CLASS, ""))
 
     def each(model: ModelRows) -> ModelRows:
@@ -73,7 +76,10 @@ def _no_scores(model: ModelRows, tagging: Tagging) -> InputError:
 def _with_scores(model: Model, written: ModelRows, values: Floats, options: Options) -> Model:
     columns = written.columns.scores
     assert columns
-    unscored = np.asarray(written.lacks_scores)
+    if model.sample.unknown is not None:  # no figure reads a score where the truth is unknown, so none is missed
+        is_excused = np.isnan(values) & (model.sample.unknown.T.toarray() > 0)
+        values = np.where(is_excused, np.fmin.reduce(values, axis=None), values)
+    unscored = np.isnan(values).any(axis=0)
     if unscored.all():
         return model
     filled = np.where(unscored, values[:, [unscored.argmin()]], values) if unscored.any() else values
@@ -95,7 +101,7 @@ def _model(written: ModelRows, rows: Rows, sample: Sample, tagging: Tagging, opt
     if written.predicted and options.threshold is None:
         names = rows.schema.columns_of(str(written.columns.predicted))
         model = replace(model, columns={"Predicted labels": listed(names, 3, wording.named), **model.columns})
-        return model.giving(*tagging.encode(written.predicted))
+        return model.giving(*tagging.encode(written.predicted, sample.unknown))
     if model.scores is None:
         raise _no_scores(written, tagging)
     has_sides = np.nanmin(model.scores) < 0 < np.nanmax(model.scores)
@@ -111,7 +117,8 @@ def tag(files: list[Rows], tagging: Tagging, options: Options) -> Encoded:
     refuse_binary_options(tagging.labels, options, but=("threshold", "tune_on"))
     models, dropped = [], []
     for rows in files:
-        sample = Sample(np.zeros(len(rows), np.int8), rows.sizes, labels=tagging.encode(rows.truth)[0])
+        true, unknown = tagging.encode(rows.truth)[0], tagging.unknown(rows.truth)
+        sample = Sample(np.zeros(len(rows), np.int8), rows.sizes, labels=true, unknown=unknown)
         own = [_model(written, rows, sample, tagging, options) for written in rows.models]
         silent = np.array([model.predicted == len(tagging.labels) for model in own])
         declines = any(

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from clfreport.data import sets, wording
-from clfreport.data.arrays import Bools, Floats, Labels
+from clfreport.data.arrays import Bools, Floats, Ints, Labels
 from clfreport.data.errors import InputError, listed, quote
 from clfreport.data.limits import MAX_CLASSES, check_limit
 from clfreport.data.numerals import MISSING, MISSING_OR_CLASS
@@ -89,15 +89,28 @@ class Tagging:
         is_nothing = fold(label) in MISSING + MISSING_OR_CLASS
         return self._codes.get(label_key(self._name(label)), NO_LABEL if is_nothing else NO_ANSWER)
 
-    def encode(self, labels: Labels) -> tuple[Sparse, Bools]:
-        """And the rows that are unknown, or hold something that is no label."""
-        own = as_sets(labels)
-        codes = np.array([self.code(label) for label in own.labels], int)
-        is_silent = own.where("".__eq__) | (own.members @ (codes == NO_ANSWER) > 0)
+    def _codes_of(self, own: LabelSets) -> Ints:
+        return np.array([self.code(label) for label in own.labels], int)
+
+    def _in_order(self, cells: Sparse, codes: Ints) -> Sparse:
         if np.array_equal(codes, np.arange(len(self.labels))):
-            return own.members, is_silent
+            return cells
         known = np.flatnonzero(codes >= 0)
-        return (own.members @ sets.from_pairs(known, codes[known], (len(codes), len(self.labels)))).sign(), is_silent
+        return (cells @ sets.from_pairs(known, codes[known], (len(codes), len(self.labels)))).sign()
+
+    def unknown(self, labels: Labels) -> Sparse | None:
+        """1 where a row says neither yes nor no to a label."""
+        own = as_sets(labels)
+        return None if own.unknown is None else self._in_order(own.unknown, self._codes_of(own))
+
+    def encode(self, labels: Labels, excused: Sparse | None = None) -> tuple[Sparse, Bools]:
+        """And the rows that hold something that is no label, or that lack an answer which is not `excused`."""
+        own = as_sets(labels)
+        codes, lacking = self._codes_of(own), self.unknown(labels)
+        is_silent = own.where("".__eq__) | (own.members @ (codes == NO_ANSWER) > 0)
+        if lacking is not None:
+            is_silent |= sets.sizes_of(sets.without(lacking, excused)) > 0
+        return self._in_order(own.members, codes), is_silent
 
     def scores(self, model: ModelRows) -> Floats | None:
         """One array a label, or None if some label has none. Labels that were made up get the lowest score."""

@@ -20,8 +20,8 @@ from clfreport.inputs.cells.columns import is_text, plain
 from clfreport.inputs.cells.hints import hint_of
 from clfreport.inputs.cells.names import frames_of, recognise, split_of, with_role, words
 from clfreport.inputs.cells.numbers import is_vector, to_vectors
-from clfreport.inputs.cells.sets import JOINERS, are_printed_lists, find_separator, from_cells
-from clfreport.inputs.cells.spelling import CLEAR_PAIRS, Matcher, clear_pair, label_key
+from clfreport.inputs.cells.sets import JOINERS, are_printed_lists, find_separator, from_cells, yes_no_pair
+from clfreport.inputs.cells.spelling import CLEAR_PAIRS, Matcher, label_key
 from clfreport.inputs.formats.table import Table
 from clfreport.inputs.roles.models import target_of, two_candidates
 from clfreport.inputs.roles.truth import Reading, proposals
@@ -58,7 +58,7 @@ def _families(names: Iterable[str]) -> list[Family]:
 
 def is_yes_no(table: Table, name: str) -> bool:
     labels = table.head_labels(name) - set(MISSING_OR_CLASS)
-    return not pa.types.is_nested(table.head[name].type) and bool(clear_pair(labels) or not labels)
+    return not pa.types.is_nested(table.head[name].type) and bool(yes_no_pair(labels))
 
 
 def _is_mostly_yes_no(table: Table, name: str) -> bool:
