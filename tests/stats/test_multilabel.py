@@ -61,6 +61,17 @@ def test_copies_of_a_label_or_of_a_row_narrow_no_interval():
         assert limits(longer[name]) == approx(limits(plain[name]), abs=0.002)
 
 
+def test_copies_of_a_label_with_its_classes_swapped_narrow_no_difference_in_auc():
+    """A hard row is a low positive of one copy and a high negative of the other, and must count against both."""
+    truth, scores = tagged(3000, 2)
+    other = (scores + np.random.default_rng(1).normal(0, 0.25, scores.shape)).clip(0, 1).round(2)
+    plain = result(truth=truth, score={"a": scores, "b": other})
+    doubled = {name: np.hstack([own, 1 - own]) for name, own in {"a": scores, "b": other}.items()}
+    wider = result(truth=np.hstack([truth, 1 - truth]), score=doubled)
+    expected, found = (limits(one["comparisons"][0]["metrics"]["roc_auc_macro"]) for one in (plain, wider))
+    assert found == approx(expected, abs=3e-4)
+
+
 def test_counted_rows_equal_their_copies():
     times = np.arange(400) % 3 + 1
     counted = estimates(truth=TRUE, predicted=SAID, count=times)

@@ -53,10 +53,11 @@ class Ranked(Decisions):
     def auc_influence(self) -> Floats:
         """How much one unit of each row's weight takes from the AUC: the other class that it is out of order with."""
         rows, steps, at = self.rows(), self.steps, self.row_steps
-        wrong, positives = np.append(0, steps.tp).take(at), np.flatnonzero(rows.is_positive)
+        wrong = np.append(steps.positives, steps.positives - steps.tp).take(at)  # the positives that are not above it
+        positives = np.flatnonzero(rows.is_positive)
         if steps.tied.any():
             ties = np.flatnonzero(rows.scores == np.append(steps.threshold, np.nan).take(at))
-            wrong[ties] += steps.gained[at[ties]] / 2
+            wrong[ties] -= steps.gained[at[ties]] / 2
         wrong[positives] = (steps.fp - steps.tied / 2)[at[positives]]
         return wrong / (steps.positives * steps.negatives)
 
