@@ -1,7 +1,7 @@
 """Seeded simulations of how often intervals cover and findings misfire: python benchmarks/simulation.py [SAMPLES]
 
 Exits 1 if an interval covers under 92%, or a false finding passes 5% by more than the simulation's own error.
-With the word `clusters`, `labels` or `grades`, it prints the same rates for that kind of rows instead.
+With the word `clusters`, `labels`, `unknown` or `grades`, it prints the same rates for that kind of rows instead.
 """
 
 import sys
@@ -57,6 +57,18 @@ def labelled_sample(rows, labels, rarest, rng):
     return {"truth": truth, "score": {"a": scores(), "b": scores()}, "by": rng.choice(list("wxyz"), rows)}
 
 
+def hidden(sample, share, rng):
+    """Each true label becomes unknown with the same chance. A row with none left is dropped."""
+    is_unknown = rng.random(sample["truth"].shape) < share
+    rows = ~is_unknown.all(axis=1)
+    scores = {name: own[rows] for name, own in sample["score"].items()}
+    return {"truth": np.where(is_unknown, -1, sample["truth"])[rows], "score": scores, "by": sample["by"][rows]}
+
+
+def partly_known_sample(rows, labels, rarest, unknown, rng):
+    return hidden(labelled_sample(rows, labels, rarest, rng), unknown, rng)
+
+
 def graded_sample(rows, grades, blur, rng):
     truth = rng.binomial(grades - 1, 0.5, rows)
 
@@ -67,10 +79,13 @@ def graded_sample(rows, grades, blur, rng):
     return arrays | {"ordered": True, "classes": list(range(grades))}
 
 
+# Rows, labels, and the share of the rarest.
+LABELLED = [(60, 3, 0.2), (200, 6, 0.1), (1_000, 20, 0.02), (200, 20, 0.01), (1_000, 80, 0.003)]
 KINDS = {
     "clusters": (clustered_sample, CLUSTERED),
-    # Rows, labels, and the share of the rarest.
-    "labels": (labelled_sample, [(60, 3, 0.2), (200, 6, 0.1), (1_000, 20, 0.02), (200, 20, 0.01), (1_000, 80, 0.003)]),
+    "labels": (labelled_sample, LABELLED),
+    # The same, and the share of the labels that are unknown.
+    "unknown": (partly_known_sample, [(*setting, share) for share in (0.3, 0.7) for setting in LABELLED[:4]]),
     # Rows, grades, and the spread of the errors.
     "grades": (graded_sample, [(40, 3, 0.4), (80, 5, 0.6), (300, 5, 0.25), (1_000, 10, 1.0)]),
 }
@@ -123,13 +138,24 @@ def cover(job):
     return {name: np.mean(covered) for name, covered in hits.items()}, np.mean(alarms)
 
 
+def true_values(draw, setting, rng):
+    def of(population):
+        return estimates(clfreport.evaluate(**population | {"cluster": None, "by": None}).to_dict())
+
+    if draw is not partly_known_sample:
+        rest = (1, *setting[2:]) if draw is clustered_sample else setting[1:]
+        return of(draw(POPULATION // 4, *rest, rng))
+    # The target is the value with every label known, except for the metrics that go by a row's known labels.
+    population = labelled_sample(POPULATION // 16, *setting[1:3], rng)
+    partly = of(hidden(population, setting[3], rng))
+    return of(population) | {name: partly[name] for name in ("accuracy", "accuracy_when_answered", "f1_samples")}
+
+
 def cover_kind(job):
     """For one setting with two equal models: each interval's coverage, and how often each claim was made."""
     draw, setting = job
     rng = np.random.default_rng([int(100 * part) for part in setting])
-    rest = (1, *setting[2:]) if draw is clustered_sample else setting[1:]
-    population = draw(POPULATION // 4, *rest, rng)
-    truth = estimates(clfreport.evaluate(**population | {"cluster": None, "by": None}).to_dict())
+    truth = true_values(draw, setting, rng)
     hits, claims = defaultdict(list), defaultdict(list)
     for _ in range(SAMPLES):
         evaluation = clfreport.evaluate(**draw(*setting, rng))

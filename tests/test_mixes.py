@@ -13,7 +13,7 @@ from clfreport.inputs.formats import table
 
 MIXES = 3 * int(os.environ.get("CLFREPORT_EXAMPLES", 40))
 CASES, NAMES = 480, np.array(["ant", "bee", "cat", "dog"])
-FEATURES = ("clusters", "folds", "stacked", "weights", "silence", "by", "baseline", "streamed")
+FEATURES = ("clusters", "folds", "stacked", "weights", "silence", "by", "baseline", "streamed", "unknown")
 STATED_REFUSALS = ["has several labels a row, and is too large to hold"]
 
 
@@ -52,13 +52,23 @@ def predictions(rng, task, truth, skill, silence):
     return pd.DataFrame(columns), said, scores, silent
 
 
-def reference(task, truth, said, scores, silent, weight):
+def with_unknown(columns, truth, known):
+    """The truth as a column a label, with blanks."""
+    flags = pd.DataFrame(np.where(known, truth, np.nan), columns=NAMES).add_prefix("true_")
+    return pd.concat([flags, columns.drop(columns="y_true")], axis=1)
+
+
+def reference(task, truth, said, scores, silent, weight, known):
     kept = ~silent
     w = {"sample_weight": weight}
     if task == "multilabel":
-        right = (truth == said).all(axis=1) & kept
-        found = {"f1_micro": metrics.f1_score(truth, said & kept[:, None], average="micro", **w)}
-        found["roc_auc_macro"] = metrics.roc_auc_score(truth[kept], scores[kept], sample_weight=weight[kept])
+        right = ((truth == said) | ~known).all(axis=1) & kept
+        found = {"f1_micro": metrics.f1_score(truth & known, said & known & kept[:, None], average="micro", **w)}
+        aucs = [
+            metrics.roc_auc_score(truth[rows, label], scores[rows, label], sample_weight=weight[rows])
+            for label, rows in enumerate(known.T & kept)
+        ]
+        found["roc_auc_macro"] = np.mean(aucs)
     elif task == "binary":
         right = (truth == said) & kept
         found = {"f1": metrics.f1_score(truth, said * kept, **w)}
@@ -89,11 +99,17 @@ def check(seed, monkeypatch):
     weight = shared.w.to_numpy() if has["weights"] else np.ones(CASES)
     units = shared.patient_id.to_numpy() if has["clusters"] else np.arange(CASES)
     written = shared.drop(columns=[c for c, f in (("patient_id", "clusters"), ("fold", "folds")) if not has[f]])
+    known = np.ones((CASES, 4), bool)
+    if task == "multilabel" and has["unknown"]:
+        known = rng.random(known.shape) < 0.6
+        known[~known.any(axis=1)] = True
     files, expected, rights = {}, {}, {}
     for name, skill in {"old": 1.6, "new": 1.2}.items():
         columns, *said = predictions(rng, task, truth, skill, has["silence"])
+        if not known.all():
+            columns = with_unknown(columns, truth, known)
         files[name] = pd.concat([written, columns], axis=1)
-        expected[name], rights[name] = reference(task, truth, *said, weight)
+        expected[name], rights[name] = reference(task, truth, *said, weight, known)
     stack = pd.concat([frame.assign(model=name) for name, frame in files.items()])
     (stack if has["stacked"] else files["new"]).sample(frac=1, random_state=seed).to_csv("new.csv", index=False)
     files["old"].to_csv("old.csv", index=False)
@@ -103,6 +119,8 @@ def check(seed, monkeypatch):
     options |= (
         {"baseline": "old" if has["stacked"] else "old.csv", "require": "accuracy.change>-1"} if has["baseline"] else {}
     )
+    if not known.all():  # only the scores are read then, and a row that no model scored would be left out
+        options["unanswered"] = "wrong"
     monkeypatch.setattr(table, "MEMORY_BUDGET", 0 if has["streamed"] else 10**9)
     evaluation = clfreport.evaluate("new.csv", **options)
     found, about = evaluation.to_dict(), f"seed {seed}: {task} with {[name for name in has if has[name]]}"

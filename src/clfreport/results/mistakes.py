@@ -9,8 +9,8 @@ from clfreport.data.errors import InputError, listed, quote
 from clfreport.data.predictions import positions_after
 from clfreport.inputs.cells.spelling import Matcher
 from clfreport.results.model import ModelResult
-
-ADDED = ("true class", "predicted class", "confidence")
+from clfreport.results.multilabel import names_in
+from clfreport.stats.multilabel import unknown_in
 
 
 def _code(model: ModelResult, name: object, option: str) -> int | None:
@@ -34,8 +34,13 @@ def find_mistakes(model: ModelResult, most: int, truth: object, predicted: objec
     sureness = np.full(len(rows), np.nan) if scores is None else model.sureness(rows, scores[..., rows])
     order = np.argsort(-sureness, kind="stable")[:most]
     frame = home.read(home.rows_for(positions_after(positions, rows[order]))).copy()
-    names = wording.unique_names([*frame.columns, *ADDED])[-len(ADDED) :]
-    added = [*model.answers_at(rows[order]), *([] if scores is None else [sureness[order]])]
-    for name, values in zip(names, added, strict=False):
+    true, given = model.answers_at(rows[order])
+    added: dict[str, Any] = {"true class": true, "predicted class": given}
+    if scores is not None:
+        added["confidence"] = sureness[order]
+    if (unknown := unknown_in(model.sample)) is not None:  # they are in neither list, which would read as a no
+        added["unknown labels"] = names_in(unknown[rows[order]], model.classes)
+    names = wording.unique_names([*frame.columns, *added])[-len(added) :]
+    for name, values in zip(names, added.values(), strict=True):
         frame[name] = values
     return frame

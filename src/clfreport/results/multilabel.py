@@ -1,28 +1,46 @@
 """One model's results where a case has several labels."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
 from clfreport.data.arrays import Bools, Floats, Ints, span_of
-from clfreport.data.options import DEFAULT_THRESHOLDS, ScoreKind
+from clfreport.data.options import DEFAULT_THRESHOLDS, Options, ScoreKind
 from clfreport.data.predictions import Model
-from clfreport.data.sets import sizes_of
+from clfreport.data.sets import Sparse, sizes_of
 from clfreport.results.model import Candidate, Source, Threshold
 from clfreport.results.multiclass import ByClassResult, Mistake
+from clfreport.results.slice_rates import MOST_CLASSES
+from clfreport.results.task import Task
 from clfreport.stats import multilabel, thresholds
 from clfreport.stats.decisions import f1_of
+from clfreport.stats.estimate import Estimate
+from clfreport.stats.intervals import ratio
+from clfreport.stats.metrics import PARTLY_KNOWN, PER_CLASS
 from clfreport.stats.multiclass import Multiclass
 from clfreport.stats.multilabel import Multilabel
 from clfreport.stats.tally import Counts
 
 FEWEST_TO_TUNE = 10  # cases with a label, and without it
 MATERIAL_GAIN = 0.01
+NEVER_KNOWN = Estimate(None, reason="this label is known for no case")
+
+
+def names_in(labels: Sparse, classes: tuple[str, ...]) -> list[list[str]]:
+    return [[classes[code] for code in sorted(codes)] for codes in labels.tolil().rows]
 
 
 class MultilabelResult(ByClassResult):
+    def __init__(self, task: Task, model: Model, classes: tuple[str, ...], options: Options) -> None:
+        self.has_unknown = multilabel.unknown_in(model.sample) is not None
+        if self.has_unknown:  # so that every table and tile that names these metrics says what they cover
+            headline = {**task.headline, "accuracy": "flattered: known labels only"}
+            task = replace(task, metrics={**task.metrics, **PARTLY_KNOWN}, headline=headline)
+        super().__init__(task, model, classes, options)
+
     @cached_property
     def evidence(self) -> Multilabel:
         return Multilabel(self.model, Multiclass(self.model, self.confusion, self.confidence))
@@ -30,6 +48,34 @@ class MultilabelResult(ByClassResult):
     @property
     def by_class(self) -> Counts[Floats]:
         return self.evidence.counts
+
+    @cached_property
+    def per_class(self) -> list[dict[str, Estimate]]:
+        found = super().per_class
+        for code in self.never_known:
+            found[code] = dict.fromkeys(PER_CLASS, NEVER_KNOWN)
+        return found
+
+    @property
+    def row_cases(self) -> Floats:
+        """How many cases each row stands for, whatever their weight."""
+        return self.sample.sizes.cases if self.sample.sizes else np.ones(len(self.sample.truth))
+
+    @cached_property
+    def unknown_cases(self) -> Floats:
+        """For each label, whatever their weight."""
+        unknown = self.evidence.unknown
+        return np.zeros(len(self.classes)) if unknown is None else self.row_cases @ unknown
+
+    @property
+    def never_known(self) -> list[int]:
+        return np.flatnonzero(self.by_class.total == 0).tolist()
+
+    @property
+    def known_only_where_true(self) -> list[int]:
+        """The labels whose false alarms would all go unseen."""
+        c = self.by_class
+        return np.flatnonzero((self.unknown_cases > 0) & (c.positives > 0) & (c.negatives == 0)).tolist()
 
     def cells(self) -> Iterator[tuple[str, str | None, float]]:
         for code, label in enumerate(self.classes):
@@ -75,7 +121,17 @@ class MultilabelResult(ByClassResult):
 
     @property
     def kinds(self) -> Ints:
-        return sizes_of(self.evidence.true)
+        if not self.has_unknown:
+            return sizes_of(self.evidence.true)
+        # A row with few or easy labels known is easily matched, which must not make the other rows look weak.
+        return (self._chance_of_match() * MOST_CLASSES).astype(int).clip(max=MOST_CLASSES - 1)
+
+    def _chance_of_match(self) -> Floats:
+        """For each row, if each of its known labels were right as often as that label usually is."""
+        c = self.by_class
+        shares = np.nan_to_num([ratio(c.tp, c.positives), ratio(c.tn, c.negatives)], nan=1)
+        if_true, if_false = np.log(shares.clip(min=1e-9))
+        return np.exp(self.evidence.by_row(Counts(tp=if_true, fp=if_false, fn=if_true, tn=if_false)))
 
     def mistakes(self, truth: int | None, predicted: int | None) -> Bools:
         """Narrowed to the rows where one label was missed, or falsely given."""
@@ -86,11 +142,7 @@ class MultilabelResult(ByClassResult):
         return rows
 
     def answers_at(self, rows: Ints) -> tuple[list[Any], list[Any]]:
-        true, given = (
-            [[self.classes[code] for code in sorted(codes)] for codes in labels[rows].tolil().rows]
-            for labels in (self.evidence.true, self.evidence.given)
-        )
-        return true, given
+        return names_in(self.evidence.true[rows], self.classes), names_in(self.evidence.given[rows], self.classes)
 
     def sureness(self, rows: Ints, scores: Floats) -> Floats:
         """Of its most confident wrong label."""
@@ -118,6 +170,12 @@ class MultilabelResult(ByClassResult):
         pairs = ((e.true - e.hits).multiply(e.mass[:, None]).T @ (e.given - e.hits)).tocoo()
         order = np.lexsort((pairs.col, pairs.row, -pairs.data))[:1000]
         return [Mistake(int(pairs.row[at]), int(pairs.col[at]), pairs.data[at]) for at in order if pairs.data[at]]
+
+    def share_of_misses(self, swap: Mistake) -> float:
+        """Of the misses where the label that was given instead is known, since no other could show the swap."""
+        e = self.evidence
+        is_missed = (e.true - e.hits) @ (np.arange(len(self.classes)) == swap.actual)
+        return swap.cases / e.known_by_label(e.mass * is_missed)[swap.predicted]
 
     @cached_property
     def label_choices(self) -> Mapping[str, Candidate]:

@@ -16,7 +16,7 @@ from clfreport.sections.parts import Beside, Cell, Content, Fold, Part, Row, Tab
 from clfreport.stats.estimate import Estimate, Undefined
 from clfreport.stats.steps import Steps
 from clfreport.stats.tally import Counts
-from clfreport.text import phrases
+from clfreport.text import phrases, voice_of
 from clfreport.text.phrases import whose
 
 MOST_CURVES = 8
@@ -42,6 +42,8 @@ class Topic:
     def content(self, analysis: Analysis) -> Content:
         content = self._on_its_cases(analysis)
         parts = [_named(part, analysis) for part in content.parts] if analysis.has_several else content.parts
+        if caveat := voice_of(analysis.task).caveats(analysis).get(self.key):
+            parts = [*parts, caveat]
         name = self.folded(analysis)
         return content._replace(parts=[Fold(name, parts)] if name else parts)
 

@@ -37,19 +37,19 @@ def _swaps(model: MultilabelResult) -> list[Part]:
         return phrases.class_label(model, code, 30)
 
     rows = [
-        [f"{name(given)} for {name(missed)}", count(cases), numbers.rate(cases / model.by_class.fn[missed])]
-        for missed, given, cases in model.swaps[:SWAPS]
+        [f"{name(one.predicted)} for {name(one.actual)}", count(one.cases), numbers.rate(model.share_of_misses(one))]
+        for one in model.swaps[:SWAPS]
     ]
-    return (
-        [Table("Labels given in place of another", ["It gave", "Cases", "Share of those missed"], rows)] if rows else []
-    )
+    caption = "Labels given in place of another" + (", where both are known" if model.has_unknown else "")
+    return [Table(caption, ["It gave", "Cases", "Share of those missed"], rows)] if rows else []
 
 
 def _heatmap(analysis: Analysis[MultilabelResult]) -> Content:
     model, c = analysis.focus, analysis.focus.by_class
     errors = c.fn + c.fp
-    shown = np.sort(np.argsort(-errors, kind="stable")[:DRAWN])
-    if len(errors) > DRAWN:
+    known = np.flatnonzero(c.total)  # a row of zeros would pass for a label with no errors
+    shown = np.sort(known[np.argsort(-errors[known], kind="stable")[:DRAWN]])
+    if len(known) > DRAWN:
         shown = shown[np.argsort(-errors[shown], kind="stable")]
     names = wording.short_names((model.classes[code] for code in shown), 22)
     worst = int(errors.argmax())
@@ -70,10 +70,10 @@ def _heatmap(analysis: Analysis[MultilabelResult]) -> Content:
     )
     how = f"A row is one label. The cases that rightly lack it are left out, since they would swamp the rest. {SHADING}"
     parts: list[Part] = [Point("How to read it", how)]
-    if len(errors) > DRAWN:
+    if len(known) > DRAWN:
         rest = counted(errors.sum() - errors[shown].sum(), "error")
         text = (
-            f"These are the {DRAWN} labels with the most errors. The other {len(errors) - DRAWN:,} account for {rest}."
+            f"These are the {DRAWN} labels with the most errors. The other {len(known) - DRAWN:,} account for {rest}."
         )
         parts.append(Point("What is left out", text))
     lead = (
@@ -83,13 +83,21 @@ def _heatmap(analysis: Analysis[MultilabelResult]) -> Content:
     return Content(lead, [Beside(chart, [*parts, *_swaps(model)])], lambda: frame)
 
 
+def _label_table(model: MultilabelResult, caption: str, codes: list[int]) -> Table:
+    table = per_class.class_table(caption, model, codes)
+    if not model.has_unknown:
+        return table
+    rows = [[*row, count(model.unknown_cases[code])] for row, code in zip(table.rows, codes, strict=True)]
+    return table._replace(header=[*table.header, "Unknown"], rows=rows)
+
+
 def _table(analysis: Analysis[MultilabelResult]) -> Content:
     model = analysis.focus
     lead = "No label is true or predicted."
     if model.weakest:
         least, most = (phrases.value(model.per_class[model.weakest[end]]["f1"], False) for end in (0, -1))
         lead = f"F1 runs from {least}, for {phrases.class_label(model, model.weakest[0], 40)}, to {most}."
-    parts = _worst_first(model.weakest, lambda caption, codes: per_class.class_table(caption, model, codes))
+    parts = _worst_first([*model.weakest, *model.never_known], partial(_label_table, model))
     note = f"The ranges are {phrases.level(model)} intervals. The positive option gives one label’s full report."
     return Content(whose(analysis) + lead, [*parts, note], partial(per_class.class_records, model))
 

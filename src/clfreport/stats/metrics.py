@@ -5,13 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from clfreport.data.arrays import Floats, dot
+from clfreport.data.arrays import Floats
 from clfreport.stats import binary, grades, multiclass, multilabel, ranking
 from clfreport.stats import decisions as d
 from clfreport.stats.binary import Binary
 from clfreport.stats.decisions import Formula
 from clfreport.stats.estimate import Evidence, Statistic
-from clfreport.stats.intervals import ratio
 from clfreport.stats.multiclass import Multiclass, bootstrapped, macro, weighted
 from clfreport.stats.multilabel import Multilabel
 from clfreport.stats.thresholds import Costs
@@ -205,8 +204,7 @@ def _of_whole_set(name: str) -> Metric[Multilabel]:
 
 MULTILABEL = _table(
     Metric("recall_micro", "Recall", "The share of all the true labels that it finds.",
-           r"\frac{\sum_k TP_k}{\sum_k TP_k+FN_k}", multilabel.RECALL,
-           lambda e: np.nan_to_num(ratio(dot(e.counts.positives, d.FLAGGED.of(e.counts)), e.counts.positives.sum())),
+           r"\frac{\sum_k TP_k}{\sum_k TP_k+FN_k}", multilabel.RECALL, multilabel.recall_without_skill,
            also="micro"),
     Metric("precision_micro", "Precision", "The share of the labels that it gives that are right.",
            r"\frac{\sum_k TP_k}{\sum_k TP_k+FP_k}", multilabel.PRECISION, lambda e: _label_shares(e).max(),
@@ -220,11 +218,10 @@ MULTILABEL = _table(
            r"\frac{1}{n}\sum_i \frac{2|y_i \cap \hat{y}_i|}{|y_i|+|\hat{y}_i|}", multilabel.SAMPLES_F1,
            multilabel.samples_f1_without_skill, is_share=False),
     replace(_of_whole_set("accuracy"), label="Exact match", meaning="How often the whole set of labels is right.",
-            formula=r"\Pr(\hat{y}=y)", baseline=multilabel.share_of_commonest_set),
+            formula=r"\Pr(\hat{y}=y)", baseline=multilabel.exact_match_without_skill),
     Metric("hamming_loss", "Hamming loss",
            "The share of yes/no answers that are wrong. Giving no labels does well at it when they are rare.",
-           r"\frac{\sum_k FP_k+FN_k}{nK}", multilabel.HAMMING,
-           lambda e: (np.minimum(e.counts.positives, e.counts.negatives) / e.counts.total).mean(), better=-1),
+           r"\frac{\sum_k FP_k+FN_k}{nK}", multilabel.HAMMING, multilabel.hamming_without_skill, better=-1),
     replace(BINARY["balanced_accuracy"], statistic=multilabel.BALANCED_ACCURACY,
             meaning="The mean of recall and specificity, averaged over the labels by their cases.",
             formula=r"\sum_k \frac{P_k}{P} \cdot \frac{\text{recall}_k+\text{specificity}_k}{2}"),
@@ -232,9 +229,21 @@ MULTILABEL = _table(
             meaning="How well the scores tell the cases that have a label from the rest, on average."),
     Metric("average_precision_macro", "Macro average precision", "Each label’s average precision, averaged.",
            r"\frac{1}{K}\sum_k \text{AP}_k", multilabel.MACRO_AVERAGE_PRECISION,
-           lambda e: _label_shares(e).sum() / max(1, int(np.count_nonzero(_label_shares(e)))), is_share=False,
-           topic="ranking"),
+           multilabel.average_precision_without_skill, is_share=False, topic="ranking"),
     *map(_of_whole_set, ("answered", "accuracy_when_answered")),
+)
+
+
+def _flattered(name: str) -> Metric[Multilabel]:
+    metric = MULTILABEL[name]
+    return replace(metric, label=f"{metric.label} (known)",
+                   meaning=f"{metric.meaning} Only a case’s known labels are checked, which flatters it.")
+
+
+# The same statistics, as they are described where some labels are unknown.
+PARTLY_KNOWN = _table(
+    *map(_flattered, ("f1_samples", "accuracy", "accuracy_when_answered")),
+    replace(MULTILABEL["hamming_loss"], formula=r"\frac{\sum_k FP_k+FN_k}{\sum_k P_k+N_k}"),
 )
 # fmt: on
 BUILT_IN = MULTILABEL | ORDERED | BINARY

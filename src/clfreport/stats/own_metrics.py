@@ -76,7 +76,8 @@ def averaged_over_classes(formula: Formula) -> Statistic:
 
 
 def averaged_over_labels(formula: Formula) -> Statistic:
-    return replace(averaged_over_classes(formula), influence=multilabel.mean_of(formula).influence)
+    mean = multilabel.mean_of(formula)
+    return replace(averaged_over_classes(formula), value=mean.value, influence=mean.influence)
 
 
 def name_metrics(given: Given) -> dict[str, OfCounts]:

@@ -153,6 +153,7 @@ def _about_rows(analysis: Analysis) -> Iterator[Finding]:
         share = left_out / (left_out + analysis.predictions.n * analysis.focus.sample.structure.repeats)
         text = f"{wording.counted(left_out, 'row')} ({numbers.rate(share)}) left out of every figure: {reasons}."
         yield Finding("rows_left_out", WARNING if share >= 0.01 else NOTE, text)
+    yield from voice_of(analysis.task).findings(analysis)
     for code, text in analysis.remarks.notices.items():
         yield Finding(code, WARNING, text)
 

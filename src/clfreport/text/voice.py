@@ -37,3 +37,5 @@ class Voice[Result: ModelResult]:
     how_often: str
     spread: str
     moves: Callable[[Result], list[Advice]] = lambda _: []  # thresholds to change, where there are several
+    findings: Callable[[Analysis[Result]], list[Finding]] = lambda _: []  # those that only this task has
+    caveats: Callable[[Analysis[Result]], dict[str, str]] = lambda _: {}  # to close some sections with, by their keys
