@@ -1,8 +1,9 @@
 """An author's Markdown: maths and task lists as in Jupyter, prices and code as they were typed."""
 
 import pytest
-from samples import soup
+from samples import binary, soup
 
+import clfreport
 from clfreport.outputs import markdown
 
 
@@ -60,3 +61,9 @@ def test_nothing_in_maths_runs_or_loads():
     found = cell(r'<math style="background:url(x)" onclick="f()" href="x"><mi>a</mi></math> $\text{<script>}$')
     assert not found.select("script, [onclick], [href], [style*=url]")
     assert not soup(markdown.from_text(r"$\bad <b>x</b>$ <i>$y$</i>").html).select("b, i")
+
+
+def test_our_own_formulas_show_no_latex():
+    formulas = soup(clfreport.evaluate(binary(prevalence=0.05, rows=900)).methods().fragment().html).select("math")
+    assert any("FPR" in formula.text for formula in formulas)
+    assert [formula.text for formula in formulas if "\\" in formula.text] == []

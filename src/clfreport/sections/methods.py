@@ -26,7 +26,7 @@ SYMBOLS = (
 
 @cache
 def _mathml(latex: str) -> Markup:
-    latex = re.sub(r"\b([TF][PN])|(?<=\d)([TF][PN])", r"\\text{\g<0>}", latex)  # one symbol, not a product
+    latex = re.sub(r"(?<![A-Za-z])[TF][PN](?![A-Za-z])", r"\\text{\g<0>}", latex)  # one symbol, not a product
     return Markup(convert(rf"\displaystyle {latex}").replace(' xmlns="http://www.w3.org/1998/Math/MathML"', ""))
 
 

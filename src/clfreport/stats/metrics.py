@@ -90,7 +90,7 @@ BINARY = _table(
     Metric("gini", "Gini", "AUC on a scale where chance is 0.",
            r"2\,\text{AUC}-1", ranking.GINI, lambda _: 0, is_share=False, topic="rare_scores"),
     Metric("ks", "KS", "The widest gap, at any threshold, between the shares of the two classes flagged.",
-           r"\max_t |R_t-\text{FPR}_t|", Statistic(ranking.ks), is_share=False, topic="rare_scores"),
+           r"\max_t \left|R_t-\text{FPR}_t\right|", Statistic(ranking.ks), is_share=False, topic="rare_scores"),
     Metric("answered", "Answered", "The share of the cases that it gives a usable answer to.",
            r"\frac{\text{answered}}{n}", d.ANSWERED.statistic, topic="answers"),
     Metric("accuracy_when_answered", "Accuracy when it answers", "Flatters a model that skips the hard cases.",
