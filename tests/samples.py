@@ -60,6 +60,21 @@ def assert_refused(words, source=None, **options):
     assert [word for word in words if word not in str(refusal.value)] == [], refusal.value
 
 
+def answers(source=None, **options):
+    """The options that the one question offers. Each of them must give a result."""
+    with pytest.raises(clfreport.InputError) as asked:
+        clfreport.evaluate(source, **options)
+    (question,) = asked.value.questions
+    for answer in question.answers:
+        assert all(f"{name}={value!r}" in str(asked.value) for name, value in answer.items())
+        clfreport.evaluate(source, **options | answer)
+    return list(question.answers)
+
+
+def reading(source=None, **options):
+    return dict(clfreport.evaluate(source, **options).reading)
+
+
 def write(text, name="p.csv", encoding="utf-8"):
     Path(name).write_bytes(text.encode(encoding))
     return name

@@ -10,7 +10,7 @@ from samples import DATA, ROOT
 
 from clfreport.data import limits
 from clfreport.data.options import DECLARED
-from clfreport.inputs.cells.names import WORDS
+from clfreport.inputs.guess.vocabulary import WORDS
 from clfreport.stats.metrics import BUILT_IN
 from clfreport.text import findings
 

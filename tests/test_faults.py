@@ -115,7 +115,7 @@ def test_threads_give_the_serial_pages_and_leave_rcparams_alone():
 def test_control_and_direction_characters_are_shown_as_escapes(capsys):
     names = np.array(["a\x1b[2Jb", "c\u202ed\ncritical: e", "f\uffffg", "h\x9bi"])
     truth, shares = multiclass(separation=1)
-    columns = {"y_true": names[truth], "pred_\u202ex": names[shares.argmax(axis=1)], "pred_y": names[truth[::-1]]}
+    columns = {"y_true": names[truth], "pred_\u202ex": names[shares.argmax(axis=1)], "pred_z": names[truth[::-1]]}
     evaluation = clfreport.evaluate(columns | {"g\x07": names[np.arange(400) % 4]}, by="g\x07", title="t\u202e")
     page, summary = evaluation.report().to_html(), evaluation.report().save("s.md").read_text(encoding="utf-8")
     figures = [base64.b64decode(data).decode() for data in re.findall(r"svg\+xml;base64,([^\"]+)", page)]

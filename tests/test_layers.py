@@ -24,10 +24,12 @@ LAYERS = [
         "stats",
         "inputs.load",
         "inputs.sources",
+        "inputs.guess",
         "inputs.labels",
         "inputs.rows",
-        "inputs.roles",
+        "inputs.schema",
         "inputs.formats",
+        "inputs.guess.vocabulary",
     ],
     *["inputs.cells", "inputs", "data"],
 ]
@@ -36,7 +38,7 @@ SOURCES = {path.relative_to(PACKAGE): path.read_text(encoding="utf-8") for path 
 
 
 def layer(parts):
-    return ".".join(parts[:2]) if ".".join(parts[:2]) in DEPTH else parts[0]
+    return next(name for name in (".".join(parts[:depth]) for depth in (3, 2, 1)) if name in DEPTH)
 
 
 def test_imports_run_down_the_layers():
@@ -49,6 +51,13 @@ def test_imports_run_down_the_layers():
                 if target != home and DEPTH[target] <= DEPTH[home]:
                     upward.append((str(path), target))
     assert upward == []
+
+
+def test_only_the_guesser_reads_a_meaning_into_a_columns_name():
+    """But for finding the header's line, and for the order and the ranges of `by` groups."""
+    readers = {path.as_posix() for path, source in SOURCES.items() if "guess.vocabulary" in source}
+    others = {name.removeprefix("inputs/") for name in readers if not name.startswith("inputs/guess/")}
+    assert others == {"formats/header.py", "labels/order.py", "labels/segments.py"}
 
 
 def test_nothing_asks_which_task_it_is():

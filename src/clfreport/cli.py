@@ -12,8 +12,9 @@ from typing import NoReturn
 
 from clfreport import terminal
 from clfreport.data import urls, wording
-from clfreport.data.errors import InputError, RequirementError, RunError, suggestion
-from clfreport.data.options import DECLARED, FLAG, TEXTS, Options
+from clfreport.data.errors import InputError, RequirementError, RunError, suggestion, word_questions
+from clfreport.data.options import DECLARED, FLAG, Options
+from clfreport.data.reading import as_flags
 from clfreport.data.version import __version__
 from clfreport.jupyter.parameters import template_path
 from clfreport.outputs.files import Location, check_endings, check_targets, to_location, write_files
@@ -22,6 +23,9 @@ lazy from clfreport.evaluation import evaluate
 lazy from clfreport.jupyter.runner import run_notebook
 
 EXIT_CODES = {RequirementError: 1, InputError: 2, RunError: 3, MemoryError: 3, KeyboardInterrupt: 130}
+USAGE = """clfreport PREDICTIONS [PREDICTIONS ...] [options]
+       clfreport explain PREDICTIONS [PREDICTIONS ...] [options]
+       clfreport template NOTEBOOK"""
 LARGE_FILE = 10_000_000
 
 
@@ -32,8 +36,9 @@ def _flag(name: str) -> str:
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="clfreport",
-        usage="clfreport PREDICTIONS [PREDICTIONS ...] [options]\n       clfreport template NOTEBOOK",
-        description="Turn a classifier's predictions into one HTML report. `template` writes a notebook to edit.",
+        usage=USAGE,
+        description="Turn a classifier's predictions into one HTML report. `explain` only says how they are read. "
+        "`template` writes a notebook to edit.",
         epilog="Exit codes: 0 done, 1 a --require was missed, 2 bad input or output path, 3 the run failed.",
         allow_abbrev=False,
     )
@@ -49,7 +54,7 @@ def _parser() -> argparse.ArgumentParser:
         if option.metadata["type"] is FLAG:
             parser.add_argument(_flag(name), help=text, action=argparse.BooleanOptionalAction)
             continue
-        if option.metadata["type"] is TEXTS:
+        if option.metadata["type"].is_list:
             text, action = f"{text} (repeatable)", "append"
         metavar = "NUMBER" if option.metadata["type"].annotation == "float" else "TEXT"
         parser.add_argument(_flag(name), metavar=metavar, help=text, action=action)
@@ -105,9 +110,21 @@ def _directly(arguments: argparse.Namespace, options: dict[str, object]) -> None
     evaluation.check()
 
 
-def _report(arguments: argparse.Namespace) -> None:
+def _options(arguments: argparse.Namespace) -> dict[str, object]:
+    """A mistyped one is refused before any library loads."""
     options = {name: value for name, value in vars(arguments).items() if name in DECLARED and value is not None}
     Options.parse(options)
+    return options
+
+
+def _explain(paths: list[str], options: dict[str, object]) -> None:
+    if not paths:
+        raise InputError("Give the predictions to explain, as in: clfreport explain fraud.csv")
+    terminal.say(repr(evaluate(list(map(to_location, paths)), metrics=(), **options).reading))
+
+
+def _report(arguments: argparse.Namespace) -> None:
+    options = _options(arguments)
     given = (*arguments.predictions, arguments.truth_path, arguments.baseline, arguments.notebook)
     inputs, pages, results = (
         [to_location(n) for n in names if n] for names in (given, arguments.output or (), [arguments.json])
@@ -125,6 +142,8 @@ def _dispatch(argv: Sequence[str] | None) -> None:
         raise InputError(f"There is no flag {flags[0]}.{suggestion(flags[0], known)}")
     if arguments.predictions[0] == "template":
         _copy_template(arguments.predictions[1:])
+    elif arguments.predictions[0] == "explain":
+        _explain(arguments.predictions[1:], _options(arguments))
     else:
         _report(arguments)
 
@@ -132,6 +151,8 @@ def _dispatch(argv: Sequence[str] | None) -> None:
 def _describe(error: BaseException) -> str:
     if isinstance(error, KeyboardInterrupt | MemoryError):
         return "Out of memory." if isinstance(error, MemoryError) else "Interrupted."
+    if isinstance(error, InputError) and error.questions:
+        return wording.one_line(word_questions(error.questions, as_flags))
     if isinstance(error, tuple(EXIT_CODES)):
         return wording.one_line(str(error))
     place = traceback.extract_tb(error.__traceback__)[-1]

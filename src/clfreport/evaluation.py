@@ -12,6 +12,7 @@ lazy from matplotlib.axes import Axes
 from clfreport.data import wording
 from clfreport.data.errors import InputError, RequirementError, listed, quote, suggestion
 from clfreport.data.options import DECLARED, Options
+from clfreport.data.reading import Reading
 from clfreport.inputs.formats.arrays import table_from_arrays
 from clfreport.inputs.load import load
 from clfreport.jupyter.fingerprint import register, stamp_for
@@ -108,6 +109,11 @@ class Evaluation:
         """
         return find_mistakes(self._analysis.focus, n, truth, predicted)
 
+    @property
+    def reading(self) -> Reading:
+        """How the input was read. It prints with its reasons, and `evaluate(path, **reading)` guesses nothing."""
+        return self._analysis.predictions.reading
+
     def to_dict(self) -> dict[str, Any]:
         """Every result, as data that JSON can hold."""
         return json_result.to_dict(self._analysis)
@@ -155,8 +161,9 @@ class Evaluation:
         found = (f"{finding.severity}: {finding.text}" for finding in findings.find(self._analysis))
         rows = [] if structure.is_plain(self._analysis) else [structure.about_rows(self._analysis)]
         answer, *more = verdict.paragraphs(self._analysis)
+        columns = structure.about_columns(self._analysis)
         to_do = (f"to do: {one.text}" for one in advice.advise(self._analysis))
-        return "\n".join(map(wording.one_line, [answer, *to_do, *more, *rows, *found]))
+        return "\n".join(map(wording.one_line, [answer, *to_do, *more, columns, *rows, *found]))
 
 
 def evaluate(source: object = None, *, metrics: Given = (), **options: Any) -> Evaluation:

@@ -162,7 +162,7 @@ def test_two_sheets_of_predictions_need_the_sheet_option(frame):
     with pd.ExcelWriter("p.xlsx", engine="openpyxl") as book:
         frame.to_excel(book, sheet_name="Train")
         frame[:50].to_excel(book, sheet_name="Test")
-    assert_refused(["Train", "Test", "sheet option"], "p.xlsx")
+    assert_refused(["Train", "Test", "sheet='Test'"], "p.xlsx")
     assert result("p.xlsx", sheet="Test")["n"] == 50
 
 

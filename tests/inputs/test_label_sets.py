@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
-from samples import LABELS, assert_refused, codes, flat, multiclass, result, tagged, text_of, values, write
+from samples import LABELS, answers, assert_refused, codes, flat, multiclass, result, tagged, text_of, values, write
 from scipy import sparse
 
 import clfreport
@@ -180,7 +180,7 @@ def test_one_hot_columns_are_one_class_a_row():
 
 def test_two_targets_that_are_not_yes_or_no_are_two_tasks():
     table = WIDE.assign(true_tone=list("abc") * 100, pred_tone=list("abb") * 100)
-    assert_refused(["'true_tone'", "truth option"], table)
+    assert_refused(["'true_tone'", "truth='true_bug'"], table)
     assert values(table, truth="true_tone")["accuracy"] == approx(2 / 3)
 
 
@@ -191,9 +191,37 @@ def test_positive_gives_one_labels_binary_report(name):
     assert values(LAYOUTS[name], positive="bug") == values(truth=TRUE[:, 1], score=SCORES[:, 1])
 
 
-def test_a_blank_truth_leaves_its_row_out_but_not_of_another_labels_report():
-    table = WIDE.assign(true_bug=WIDE.true_bug.where(WIDE.index >= 30))
-    assert (result(table)["rows_left_out"], result(table, positive="urgent")["n"]) == (30, 300)
+@pytest.mark.parametrize("unknown", [np.nan, -1])
+@pytest.mark.parametrize("in_arrays", [False, True])
+def test_an_unknown_truth_is_left_out_for_its_own_label_alone(unknown, in_arrays):
+    truth = TRUE.astype(float)
+    truth[:30, 1], truth[-5:] = unknown, unknown
+    table = side_by_side(columns("true_{}", truth), columns("prob_{}", SCORES))
+    given = {"truth": truth, "score": SCORES, "classes": LABELS} if in_arrays else {"source": saved(table)}
+    assert {label: sum(cells.values()) for label, cells in counts(**given).items()} == {
+        label: 265 if label == "bug" else 295 for label in LABELS
+    }
+    assert [result(**given, positive=label)["n"] for label in ("bug", "urgent")] == [265, 295]
+
+
+def test_no_prediction_is_needed_where_the_truth_is_unknown():
+    is_known = np.arange(300)[:, None] % 4 != np.arange(4)
+    truth = columns("true_{}", np.where(is_known, TRUE, np.nan))
+    for form, said in (("prob_{}", SCORES), ("pred_{}", SAID)):
+        blanked = side_by_side(truth, columns(form, np.where(is_known, said, np.nan)))
+        assert counts(blanked) == counts(side_by_side(truth, columns(form, said)))
+
+
+def test_names_that_change_places_but_never_come_alone_are_asked_about():
+    routes = ["LAX|JFK", "JFK|LAX", "SFO|JFK", "JFK|SFO"]
+    table = {"y_true": routes * 9, "y_pred": sorted(routes * 9)}
+    assert answers(table) == [{"multilabel": False}, {"multilabel": True}]
+    assert [result(table, multilabel=flag)["task"] for flag in (False, True)] == ["multiclass", "multilabel"]
+
+
+def test_a_file_that_names_each_label_twice():
+    table = side_by_side(columns("{}", TRUE), columns("{}", SCORES))
+    assert counts(saved(table)) == EXPECTED
 
 
 def test_a_sentence_is_no_answer_and_is_shown_nowhere():

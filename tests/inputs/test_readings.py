@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
-from samples import assert_refused, binary, codes, finding, multiclass, result, scores_for, values, write
+from samples import answers, assert_refused, binary, codes, finding, multiclass, result, scores_for, values, write
 
 import clfreport
 
@@ -25,7 +25,7 @@ SAME_AS_BASE = {
     "words in a name": {"target_dropout": Y, "OOF_p_dropout": S},
     "a truth that only a score's name gives": {"churn": Y, "has_phone": COIN, "OOF_p_churn": S},
     "PyCaret 2, with the score of class 1": {"Purchase": Y, "Label": P, "Score": S},
-    "Spark's index beside the label": {"label": 1 - Y, "indexedLabel": Y, "prediction": P, "probability": S},
+    "Spark's index beside the label": {"label": Y, "indexedLabel": 1 - Y, "prediction": 1 - P, "probability": 1 - S},
     "a lone score for class 0": {"y_true": Y, "prob_0": 1 - S},
     "logits in a list": {"label": Y, "predicted_scores": [str([0.0, z]) for z in np.log(S / (1 - S)).tolist()]},
     "a model's labels, then its scores": {"left": YES, "Tree": SAID, "Tree (No)": 1 - S, "Tree (Yes)": S},
@@ -68,7 +68,7 @@ def test_an_unrelated_flag_is_never_the_truth():
 
 
 def test_a_guessed_truth_is_stated_on_the_first_screen():
-    columns = {"has_phone": COIN, "left": Y, "y_prob": S}
+    columns = {"age": np.arange(300), "left": Y, "y_prob": S}
     assert "left" in finding("guessed_columns", columns)
     assert "left" in clfreport.evaluate(columns).summary().fragment().html
     assert "guessed_columns" not in codes(columns, truth="left")
@@ -82,12 +82,14 @@ def test_an_outlier_detectors_codes(outlier):
 
 
 def test_outlier_codes_that_go_with_neither_class_are_asked_about():
-    assert_refused(["-1", "classes option"], {"y_true": Y, "y_pred": 2 * COIN - 1})
+    columns = {"y_true": Y, "y_pred": 2 * COIN - 1}
+    recalls = [values(columns, **answer)["recall"] for answer in answers(columns)]
+    assert recalls == approx([(1 - COIN)[Y == 1].mean(), COIN[Y == 1].mean(), COIN[Y == 1].mean()])
 
 
 def test_a_repeated_name_is_asked_about_and_the_remedy_works():
     path = write(pd.DataFrame({"a": Y, "b": P, "c": S}).to_csv(index=False, header=["y_true", "y_true", "y_prob"]))
-    assert_refused(["y_true.1", "truth option"], path)
+    assert answers(path) == [{"truth": "y_true"}, {"truth": "y_true.1"}]
     assert values(path, truth="y_true") == values(BASE)
 
 
@@ -139,9 +141,9 @@ def test_a_column_called_correct_is_the_truth_if_it_holds_the_classes():
     assert_refused(["true classes"], {"prediction": P, "correct": (P == Y) * 1})
 
 
-def test_among_many_flags_none_is_the_truth_by_luck():
+def test_among_many_flags_none_is_the_truth_because_the_model_looks_good_on_it():
     frame = binary(1_500).join(pd.DataFrame(np.random.default_rng(7).integers(0, 2, (1_500, 1_000))).add_prefix("f"))
     frame.drop(columns="y_true").to_csv("p.csv", index=False)
     assert_refused(["no column of true classes"], "p.csv")
     frame.rename(columns={"y_true": "left"}).to_csv("p.csv", index=False)
-    assert values("p.csv") == values(binary(1_500))
+    assert answers("p.csv")[0] == {"truth": "left"}

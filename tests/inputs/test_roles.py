@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
-from samples import assert_refused, binary, codes, multiclass, result, values, write
+from samples import answers, assert_refused, binary, codes, multiclass, result, values, write
 
 BASE = binary()
 Y, P, S = (BASE[name].to_numpy() for name in BASE)
@@ -96,14 +96,14 @@ def test_confidence_at_a_threshold_other_than_a_half():
 
 def test_a_sorted_file_does_not_hide_its_truth():
     frame = binary(9_000).sort_values("y_true").rename(columns={"y_true": "churned"})
-    frame.assign(is_mobile=np.arange(9_000) % 2).to_csv("p.csv", index=False)
+    frame.assign(age=np.arange(9_000) % 60).to_csv("p.csv", index=False)
     assert values("p.csv") == approx(values(binary(9_000)))
 
 
 def test_a_rare_flag_is_the_truth_only_if_the_scores_tell_it_apart():
-    frame = binary(40_000, prevalence=0.003).drop(columns="y_pred").assign(is_staff=np.arange(40_000) % 400 == 7)
+    frame = binary(40_000, prevalence=0.003).drop(columns="y_pred")
     assert values(frame.rename(columns={"y_true": "is_fraud"})) == approx(values(frame))
-    assert_refused(["true classes"], frame.drop(columns="y_true"))
+    assert_refused(["true classes"], frame.drop(columns="y_true").assign(is_staff=np.arange(40_000) % 400 == 7))
 
 
 def test_fractions_that_come_late_in_a_prediction_column():
@@ -121,7 +121,7 @@ def test_other_positive_classes():
     assert result({"actual": truth, "predicted": said})["positive"] == "cat"  # the rarer
     assert result({"actual": truth, "prob_dog": 1 - S})["positive"] == "dog"
     assert result({"actual": truth, "predicted": said, "score": 1 - S})["positive"] == "dog"
-    assert_refused(["cat", "dog", "positive option"], {"actual": truth, "score": S})
+    assert answers({"actual": truth, "score": S}) == [{"positive": "cat"}, {"positive": "dog"}]
     assert_refused(["'fox'", "cat", "dog"], {"actual": truth, "score": S}, positive="fox")
 
 
@@ -172,7 +172,7 @@ def test_several_multiclass_models_in_one_file():
 def test_codes_against_named_columns_need_their_order():
     truth, shares = multiclass(classes=3)
     frame = pd.DataFrame(shares, columns=["prob_fox", "prob_cat", "prob_dog"]).assign(target=truth)
-    assert_refused(["prob_fox", "classes option"], frame)
+    assert_refused(["prob_fox", "classes=['fox', 'cat', 'dog']"], frame)
     for first in (0, 1):
         assert values(frame.assign(target=truth + first), classes="fox,cat,dog") == approx(
             values(truth=truth, score=shares)
@@ -182,7 +182,7 @@ def test_codes_against_named_columns_need_their_order():
 def test_lists_are_not_matched_to_text_labels_by_position():
     truth, shares = multiclass(classes=3)
     names = np.array(["fox", "cat", "dog"])
-    assert_refused(["never by position", "classes option"], truth=names[truth], score=shares)
+    assert_refused(["never by position", "classes="], truth=names[truth], score=shares)
     expected = approx(values(truth=truth, score=shares))
     assert values(truth=names[truth], score=shares, classes=list(names)) == expected
     assert values(truth=names[truth], score=shares, predicted=names[shares.argmax(axis=1)]) == expected
@@ -197,11 +197,11 @@ def test_probabilities_rounded_to_two_decimals_are_still_probabilities():
     ("columns", "options", "words"),
     [
         ({"y_pred": P, "y_score": S}, {}, ["true classes", "truth_path"]),
-        ({"y_true": Y, "ratio": S}, {}, ["no predictions", "score option"]),
-        ({"actual": Y, "target": Y[::-1], "score": S}, {}, ["actual", "target", "truth option"]),
-        ({"y_true": Y, "y_pred": P, "predicted": P[::-1]}, {}, ["y_pred", "predicted option"]),
-        ({"y_true": Y, "prob": S, "probability": S[::-1]}, {}, ["prob", "score option"]),
-        ({"y_true": Y, "y_score": S, "y_score.1": S[::-1]}, {}, ["y_score.1", "score option"]),
+        ({"y_true": Y, "ratio": S}, {}, ["no predictions", "score='ratio'"]),
+        ({"actual": Y, "target": Y[::-1], "score": S}, {}, ["truth='actual' or truth='target'"]),
+        ({"y_true": Y, "y_pred": P, "predicted": P[::-1]}, {}, ["predicted='y_pred' or predicted='predicted'"]),
+        ({"y_true": Y, "prob": S, "probability": S[::-1]}, {}, ["score='prob' or score='probability'"]),
+        ({"y_true": Y, "y_score": S, "y_score.1": S[::-1]}, {}, ["score='y_score.1'"]),
         ({"y_true": Y, "y_pred": P, "set": np.resize(["Training set", "Test set"], 300)}, {}, ["set=Test set"]),
         ({"label": P, "score": SURE}, {}, ["true classes"]),
         ({"y_true": YES, "y_pred": P}, {}, ["share no label", "classes option"]),
@@ -210,7 +210,7 @@ def test_probabilities_rounded_to_two_decimals_are_still_probabilities():
         ({"y_true": ["1,2", "1", "2"], "y_pred": ["1", "1", "2"]}, {}, ["one class or several labels"]),
         ({"y_true": [["O", "O", "B"], ["O"]], "y_pred": [["O"], ["O"]]}, {}, ["sequences"]),
         ({"y_true": Y, "y_pred": P, "part": np.resize(["train", "Test"], 300)}, {}, ["part=Test"]),
-        ({"y_true": Y, "y_pred": P, "is_train": Y[::-1]}, {}, ["is_train", "where option"]),
+        ({"y_true": Y, "y_pred": P, "is_train": Y[::-1]}, {}, ["where='is_train=0'"]),
         ({"y_true": Y, "y_pred": P, "confidence": S[::-1]}, {}, ["score_kind"]),
         ({"y_true": Y, "score": LOGIT}, {"score_kind": "probability"}, ["cannot be a probability"]),
         ({"y_true": Y, "y_pred": P}, {"threshold": 0.3}, ["threshold option needs scores"]),

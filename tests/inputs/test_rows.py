@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
-from samples import assert_refused, binary, codes, counted, result, values, write
+from samples import answers, assert_refused, binary, codes, counted, result, values, write
 
 from clfreport.data.options import Options
 from clfreport.inputs.load import load
@@ -62,7 +62,11 @@ def test_where(frame):
 def test_counts():
     table = {"actual": [1, 1, 0, 0], "predicted": [1, 0, 1, 0], "n": [36, 164, 13, 19_787]}
     assert result(table)["models"][0]["confusion"] == {"0": {"0": 19_787, "1": 13}, "1": {"0": 164, "1": 36}}
-    assert result(table | {"age": [1, 2, 3, 4]})["n"] == 4
+    assert result(table | {"percent": [0.18, 0.82, 0.07, 98.9]})["n"] == 20_000
+    assert result(table | {"id": [1, 2, 3, 4]}, count="none")["n"] == 4
+    by_region = pd.concat([pd.DataFrame(table).assign(region=name) for name in ("north", "south")])
+    assert answers(by_region) == [{"count": "n"}, {"count": "none"}]
+    assert result(by_region, by="region")["n"] == 40_000
     assert result(binary().assign(total=7))["n"] == 300
     for bad in (-1, 0.5, None):
         assert_refused(["whole number", "'n'"], table | {"n": [1, 1, 1, bad]}, count="n")

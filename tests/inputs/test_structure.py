@@ -4,7 +4,20 @@ import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
-from samples import assert_refused, binary, codes, estimates, finding, flat, limits, patients, result, stacked, text_of
+from samples import (
+    answers,
+    assert_refused,
+    binary,
+    codes,
+    estimates,
+    finding,
+    flat,
+    limits,
+    patients,
+    result,
+    stacked,
+    text_of,
+)
 from sklearn import metrics as sk
 
 import clfreport
@@ -62,12 +75,14 @@ def test_a_column_whose_blocks_hold_different_cases_is_a_feature():
 def test_a_grid_need_not_be_full_and_its_numbers_are_named():
     table = stacked("setting", names=range(3), id="rowIndex")
     table = table.assign(alpha=table.setting.map({0: 0.5, 1: 0.5, 2: 1.5}), k=table.setting.map({0: 3, 1: 9, 2: 3}))
-    assert shape(table.drop(columns="setting"))[0] == ["alpha=0.5, k=3", "alpha=0.5, k=9", "alpha=1.5, k=3"]
+    table = table.drop(columns="setting")
+    assert answers(table) == [{"model": "alpha,k"}, {"model": "none"}]
+    assert shape(table, model="alpha,k")[0] == ["alpha=0.5, k=3", "alpha=0.5, k=9", "alpha=1.5, k=3"]
 
 
 def test_a_long_prompt_names_no_model():
     prompts = [f"You are a careful clerk at Secret Ltd. {'Read it twice. ' * 5}{at}" for at in range(2)]
-    assert shape(stacked("prompt", prompts))[0] == ["prompt 1", "prompt 2"]
+    assert shape(stacked("prompt", prompts), model="prompt")[0] == ["prompt 1", "prompt 2"]
 
 
 def test_among_many_models_all_are_ranked_and_the_top_are_tested():
@@ -87,7 +102,7 @@ def test_by_the_column_of_models_compares_them():
 @pytest.mark.parametrize("column", ["task", "gene"])
 def test_stacked_tasks_are_asked_about_and_both_remedies_work(column):
     table = pd.concat([binary(100, seed).assign(id=np.arange(100), **{column: name}) for seed, name in enumerate("ab")])
-    assert_refused(["several tasks", f"{column}=a", "cluster option to id"], table)
+    assert answers(table) == [{"where": f"{column}=a"}, {"cluster": "id"}]
     assert shape(table, where=f"{column}=a")[1:] == (100, None, None)
     assert shape(table, cluster="id")[1:] == (200, None, 100)
 
@@ -97,9 +112,9 @@ def test_a_persons_rows_are_no_models_unless_that_could_be():
     assert shape(stacked("t", range(5), id="video_id")) == (["y_prob"], 1_000, None, 200)
     weeks = pd.concat([binary(100, seed).assign(id=np.arange(100), day=f"2026-03-0{seed + 1}") for seed in range(3)])
     assert shape(weeks)[1:] == (300, None, 100)
-    table = stacked("arm", id="patient_id")
-    assert_refused(["model option to arm", "to none"], table)
-    assert shape(table, model="arm") == (["tree", "net"], 200, None, None)
+    table = stacked("arm", ["left", "right"], id="patient_id")
+    assert answers(table) == [{"model": "arm"}, {"model": "none"}]
+    assert shape(table, model="arm") == (["left", "right"], 200, None, None)
     assert shape(table, model="none") == (["y_prob"], 400, None, 200)
 
 

@@ -175,9 +175,9 @@ def test_findings_give_their_numbers():
     assert "In 2 cases" in finding("certain_and_wrong", truth=[0, 1, 1], score=[1.0, 0.0, 0.5])
     assert "another threshold would do better" in finding("no_better_than_baseline", truth=Y, score=S / 3)
     assert "another threshold" not in finding("no_better_than_baseline", truth=Y, score=S[::-1] / 3)
-    fitted = result(truth=Y, score=90 * S - 9)["models"][0]["thresholds"]["youden"]["cross_fitted"]["metrics"]
+    fitted = result(truth=Y, score=90 * S + 9)["models"][0]["thresholds"]["youden"]["cross_fitted"]["metrics"]
     expected = f"recall near {fitted['recall']['value']:.0%} and precision near {fitted['precision']['value']:.0%}"
-    assert expected in finding("threshold_chosen_here", truth=Y, score=90 * S - 9)
+    assert expected in finding("threshold_chosen_here", truth=Y, score=90 * S + 9)
 
 
 @pytest.mark.parametrize(("missing", "severity", "share"), [(30, "note", "0.5%"), (600, "warning", "10%")])

@@ -1,8 +1,8 @@
 """Array types, and the few operations on them that every layer needs to be quick."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
@@ -93,6 +93,9 @@ class Labels:
 
     def __getitem__(self, rows: Index) -> Labels:
         return Labels(self.codes[rows], self.names)
+
+    def renamed(self, change: Callable[[str], str]) -> Self:
+        return replace(self, names=tuple(map(change, self.names)))
 
     def map(self, values: ArrayLike, dtype: DTypeLike | None = None) -> np.ndarray:
         """For each row, the one of `values` that stands at its name's position."""

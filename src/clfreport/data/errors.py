@@ -1,9 +1,16 @@
 """The errors that users see, and the phrases that their messages share."""
 
 import difflib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 from clfreport.data import wording
+from clfreport.data.reading import as_keywords
+
+
+class Question(NamedTuple):
+    text: str
+    answers: Sequence[Mapping[str, object]]  # for each way to read the file, the options that settle it
 
 
 class _PlainError(Exception):
@@ -18,6 +25,8 @@ class _PlainError(Exception):
 class InputError(_PlainError, ValueError):
     """The data, an option or an output path cannot be used. The message says what to change."""
 
+    questions: Sequence[Question] = ()  # if the input can be read in more than one way
+
 
 class RequirementError(_PlainError):
     """The model missed a `require` condition."""
@@ -25,6 +34,20 @@ class RequirementError(_PlainError):
 
 class RunError(Exception):
     """A notebook's own code failed, or its kernel died."""
+
+
+def word_questions(questions: Sequence[Question], write: Callable[[Mapping[str, object]], str] = as_keywords) -> str:
+    """With no full stop after the options, which are there to be copied."""
+    texts = [f"{text} Settle it with {' or '.join(map(write, answers))}" for text, answers in questions]
+    if len(texts) == 1:
+        return texts[0]
+    return "  ".join(f"({number}) {text}" for number, text in enumerate(texts, 1))
+
+
+def asking(questions: Sequence[Question]) -> InputError:
+    error = InputError(word_questions(questions))
+    error.questions = questions
+    return error
 
 
 def quote(value: object) -> str:

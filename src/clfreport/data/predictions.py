@@ -1,7 +1,7 @@
 """Checked predictions: what the input layer hands on."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
@@ -13,8 +13,9 @@ import numpy as np
 from clfreport.data import sets, urls, wording
 from clfreport.data.arrays import Bools, Floats, Index, Ints, Labels, code_type, renumber
 from clfreport.data.errors import InputError, listed, quote
-from clfreport.data.options import ScoreKind
+from clfreport.data.options import DEFAULT_THRESHOLDS, ScoreKind
 from clfreport.data.origins import Home, Origin, Stored
+from clfreport.data.reading import Reading
 from clfreport.data.schema import Schema
 from clfreport.data.sets import Sparse
 from clfreport.data.structure import Clusters, Structure
@@ -132,6 +133,8 @@ class Model:
     cuts: Floats | None = None  # each label's threshold, if the labels were cut from the scores
     tuning: Model | None = None  # the same model, on the rows that choose its threshold
     home: Home | None = None
+    true_rank: Ints | None = None  # where only the best `ranks` guesses are known: the truth's place among them
+    ranks: int = 0
 
     def giving(self, labels: Sparse, is_silent: Bools) -> Model:
         """A label whose truth is not known is neither right nor wrong, so it is not kept."""
@@ -139,6 +142,14 @@ class Model:
         is_wrong = sets.sizes_of(labels != self.sample.labels) > 0
         codes = np.where(is_silent, labels.shape[1], is_wrong).astype(code_type(labels.shape[1]))
         return replace(self, labels=labels, predicted=codes)
+
+    @property
+    def usual_threshold(self) -> float | None:
+        """Raw scores that have both signs are margins, and are cut at 0."""
+        if self.kind is ScoreKind.RANKING and self.scores is not None:
+            has_both_signs = np.nanmin(self.scores) < 0 < np.nanmax(self.scores)
+            return 0.0 if has_both_signs else None
+        return DEFAULT_THRESHOLDS.get(self.kind)
 
     def cut_at(self, cuts: Floats) -> Model:
         assert self.scores is not None
@@ -155,6 +166,7 @@ class Model:
             unscored=None if self.unscored is None else self.unscored[rows],
             binned=None if self.binned is None else self.binned[rows],
             labels=None if self.labels is None else self.labels[rows],
+            true_rank=None if self.true_rank is None else self.true_rank[rows],
         )
 
 
@@ -191,6 +203,7 @@ class Pairing(StrEnum):
     )
 
 
+GUESSED = "guessed_columns"  # the finding for a column that was chosen by its values alone
 RARER = "the rarer class"  # the one reason for a positive class that is a guess
 
 
@@ -200,10 +213,6 @@ class Target:
     positive: str | None = None
     reason: str = ""
     kind: str = "multiclass"  # the task, unless there is a positive class
-
-    def renamed(self, name: Callable[[str], str]) -> Target:
-        """The classes keep their codes."""
-        return replace(self, found=list(map(name, self.found)), positive=self.positive and name(self.positive))
 
     @property
     def task(self) -> str:
@@ -238,6 +247,7 @@ class Predictions:
     origins: tuple[Origin, ...]
     schemas: tuple[Schema, ...]
     remarks: Remarks
+    reading: Reading
     baseline: int | Stored | None = None  # a model's position, or an earlier result
 
 

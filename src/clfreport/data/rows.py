@@ -1,8 +1,8 @@
 """A table's rows as they were written, before any label is understood."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import reduce
+from functools import cached_property, reduce
 
 import numpy as np
 import pyarrow as pa
@@ -23,12 +23,19 @@ class ModelRows:
     top: Ints | None = None  # in place of one score a class: which was highest, or -1
     binned: Bools | None = None
     home: Home | None = None
+    ranking: tuple[Labels, ...] = ()  # its best guesses, best first, where not every class has a score
 
     @property
     def lacks_scores(self) -> Bools | bool:
         if self.top is not None:
             return self.top < 0
         return self.scores is not None and reduce(np.logical_or, map(np.isnan, self.scores))
+
+    @cached_property
+    def is_empty(self) -> Bools:
+        """The rows that lack a label or a score."""
+        no_label = self.predicted is not None and self.predicted.where("".__eq__)
+        return np.asarray(no_label | self.lacks_scores)
 
     def named(self, name: str) -> ModelRows:
         return replace(self, columns=replace(self.columns, name=name))
@@ -40,7 +47,12 @@ class ModelRows:
             scores=None if self.scores is None else self.scores[:, rows],
             top=None if self.top is None else self.top[rows],
             binned=None if self.binned is None else self.binned[rows],
+            ranking=tuple(labels[rows] for labels in self.ranking),
         )
+
+    def relabelled(self, change: Callable[[str], str]) -> ModelRows:
+        predicted = self.predicted and self.predicted.renamed(change)
+        return replace(self, predicted=predicted, ranking=tuple(labels.renamed(change) for labels in self.ranking))
 
 
 @dataclass(frozen=True)
@@ -59,7 +71,7 @@ class Rows:
     structure: Structure = field(default_factory=Structure)
     folds: Labels | None = None
     case_codes: Ints | None = None  # where cases are repeated
-    groupings: Mapping[str, Ints] = frozendict()  # the codes of each column that may give clusters
+    cluster_codes: Ints | None = None
     tuning: Bools | None = None  # the rows that choose the threshold, and are not scored
     features: Mapping[str, pa.ChunkedArray] = frozendict()
 
@@ -69,7 +81,7 @@ class Rows:
     @property
     def predicted(self) -> dict[str, Labels]:
         """Each column of predicted labels."""
-        return {str(model.columns.predicted): model.predicted for model in self.models if model.predicted}
+        return {model.columns.label_column: model.predicted for model in self.models if model.predicted}
 
     @property
     def entries(self) -> Floats | None:
@@ -101,7 +113,7 @@ class Rows:
             positions=positions_after(self.positions, kept),
             folds=self.folds and self.folds[kept],
             case_codes=None if self.case_codes is None else self.case_codes[kept],
-            groupings={name: codes[kept] for name, codes in self.groupings.items()},
+            cluster_codes=None if self.cluster_codes is None else self.cluster_codes[kept],
             tuning=None if self.tuning is None else self.tuning[kept],
             features={name: column.take(kept) for name, column in self.features.items()},
         )

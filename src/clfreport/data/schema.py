@@ -1,76 +1,76 @@
-"""Which column plays which part, and why."""
+"""Which columns of a table play which part."""
 
 import operator
 from collections.abc import Mapping
 from dataclasses import dataclass
-from enum import Enum, auto
+from typing import Self
 
 ORDERS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
 
 
-class Role(Enum):
-    """What a column's name proposes. Of several in one name, the first here wins: `pred_prob` is a probability."""
-
-    OTHER = auto()  # something about a prediction, such as whether it was right
-    RAW = auto()
-    LOGIT = auto()
-    CONFIDENCE = auto()
-    PROBABILITY = auto()
-    SCORE = auto()
-    PREDICTED = auto()  # labels, or scores if the values say so
-    TRUTH = auto()
-    LABEL = auto()  # the truth, except where a tool calls its own prediction so
-    MAYBE_TRUTH = auto()  # also a common name for a feature
-    COUNT = auto()
-
-
-class Hint(Enum):
-    """What a column's name suggests about how rows belong together. Its values have the last word."""
-
-    MODEL = auto()
-    METHOD = auto()  # a model, but also a common name for a feature
-    FOLD = auto()
-    SEED = auto()
-    RUN = auto()  # a seed, but also a common name for a feature
-    TASK = auto()
-    OCCASION = auto()  # tells one subject's rows apart, as a visit or a slice does
-    CASE = auto()
-    INDEX = auto()  # a row number, which may start again in each part of a table
-    ID = auto()  # of a case, or of something that has many
-    PERSON = auto()
-
-
 @dataclass(frozen=True)
-class ScoreColumns:
-    """One column of scores, one column of lists, or one column a class."""
+class Columns:
+    """Where the truth is, or one model's labels, or its scores. An option writes it in one of four ways:
+
+    "y_prob"                               one column
+    {"p_cat": "cat", "p_dog": "dog"}       a column for each class or label
+    {"pred": {"0": "dog", "1": "cat"}}     a column of codes, or of lists, with the class of each code or position
+    ["pred_1", "pred_2"]                   a ranking, best first: a column a rank, or one column of lists
+    """
 
     names: tuple[str, ...]
-    role: Role | None
-    model: str = ""
-    tags: tuple[str, ...] = ()  # the class that each column's name gives
-    is_vector: bool = False
+    classes: tuple[str, ...] = ()
+    codes: Mapping[str, str] = frozendict()
+    is_ranked: bool = False
 
+    @classmethod
+    def parse(cls, written: object) -> Self:
+        """Raises TypeError on any other form."""
+        match written:
+            case str() | int():
+                return cls((str(written),))
+            case [_, *_]:
+                return cls(tuple(map(str, written)), is_ranked=True)
+            case Mapping() if written and all(isinstance(one, str | int | float) for one in written.values()):
+                return cls(tuple(map(str, written)), tuple(map(str, written.values())))
+            case Mapping() if len(written) == 1:
+                ((name, codes),) = written.items()
+                return cls((str(name),), codes=frozendict({str(code): str(to) for code, to in dict(codes).items()}))
+        raise TypeError
 
-@dataclass(frozen=True)
-class SetColumns:
-    """Where a row's labels are: in one cell, or in one yes/no column a label."""
+    @property
+    def written(self) -> object:
+        """The inverse of `parse`."""
+        if self.is_ranked:
+            return list(self.names)
+        if self.classes:
+            return dict(zip(self.names, self.classes, strict=True))
+        return {self.first: dict(self.codes)} if self.codes else self.first
 
-    names: tuple[str, ...]
-    tags: tuple[str, ...] = ()  # the label of each column
-    separator: str = ""  # between the labels of a cell that is not a list
-    others: tuple[str, ...] = ()  # columns for labels that nothing predicts
+    @property
+    def first(self) -> str:
+        return self.names[0]
 
 
 @dataclass(frozen=True)
 class ModelColumns:
     name: str
-    predicted: str | None
-    scores: ScoreColumns | None
+    predicted: Columns | None
+    scores: Columns | None
     is_bystander: bool = False  # counted only for whether it answered, which decides the rows that count
 
     @property
     def columns(self) -> list[str]:
-        return [*(self.scores.names if self.scores else ()), *filter(None, [self.predicted])]
+        return [name for part in (self.scores, self.predicted) if part for name in part.names]
+
+    @property
+    def label_column(self) -> str:
+        """Where its labels are: in a column of their own, or else beside their scores."""
+        return self.predicted.first if self.predicted else self.columns[0]
+
+    @property
+    def is_ranked(self) -> bool:
+        return self.predicted is not None and self.predicted.is_ranked
 
 
 @dataclass(frozen=True)
@@ -81,42 +81,26 @@ class Condition:
     option: str  # where or tune_on
 
 
-GIVEN, NAMED, GUESSED = "as given", "by its name", "a guess from its values"
-
-
 @dataclass(frozen=True)
 class Schema:
-    truth: str
+    """A table's options, with every name checked against its columns."""
+
+    truth: Columns
     models: tuple[ModelColumns, ...]
-    id: str | None
+    is_multilabel: bool
+    listed_classes: frozenset[str]  # folded; a row with one of these is never a spacer or a total
+    lists: frozenset[str]  # the columns of scores that hold several a cell
     count: str | None
     weight: str | None
-    cluster: str | None  # as given; otherwise the rows decide
     by: tuple[str, ...]
     where: tuple[Condition, ...]
     tune_on: tuple[Condition, ...]
     costs: Mapping[str, str]  # columns, by the name that an option gave
-    features: tuple[str, ...]  # columns to search for weak slices
-    splits: tuple[str, ...]  # columns that may mark training and test rows
-    names: str | None  # a column that has the truth again, with the classes' names in place of their codes
-    hints: Mapping[str, Hint | None]  # columns that may say how rows belong together
-    reasons: Mapping[str, str]  # why each column has its part
+    splits: tuple[str, ...]  # columns that mark training and test rows
     orders: Mapping[str, tuple[str, ...]]  # the categories of the truth and of `by` columns, where they have an order
-    sets: Mapping[str, SetColumns]  # for several labels a row: the truth and each prediction, by its first column
     witness: str | None  # a column with no part that is seldom blank, to tell a spacer row from an empty case
-
-    def columns_of(self, name: str) -> tuple[str, ...]:
-        return self.sets[name].names if name in self.sets else (name,)
-
-    def hinted(self, *hints: Hint | None) -> list[str]:
-        return [name for name, hint in self.hints.items() if hint in hints]
-
-    @property
-    def keys(self) -> list[str]:
-        """The columns whose names alone make them worth reading, to see how rows belong together."""
-        blocks = self.hinted(Hint.MODEL, Hint.METHOD, Hint.FOLD, Hint.SEED, Hint.RUN)
-        ids = [*self.hinted(Hint.CASE, Hint.ID, Hint.PERSON), *filter(None, [self.cluster])]
-        return [*blocks, *ids, *(self.hinted(Hint.INDEX) if blocks else ())]
+    keys: tuple[str, ...] = ()  # columns that may say how rows belong together
+    features: tuple[str, ...] = ()  # columns to search for weak slices
 
     @property
     def carried(self) -> list[str]:
@@ -131,5 +115,5 @@ class Schema:
     @property
     def labels(self) -> list[str]:
         """Every column that is read as labels."""
-        predicted = (model.predicted for model in self.models if model.predicted)
-        return list(dict.fromkeys([self.truth, *predicted, *self.marks, *filter(None, [self.names])]))
+        predicted = (name for model in self.models if model.predicted for name in model.predicted.names)
+        return list(dict.fromkeys([*self.truth.names, *predicted, *self.marks]))

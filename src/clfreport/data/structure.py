@@ -1,7 +1,6 @@
 """What a row is: which rows are one case again, and which are not independent."""
 
 import math
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -14,7 +13,7 @@ from clfreport.data.arrays import Floats, Ints, add_by, dot
 
 @dataclass(frozen=True)
 class Structure:
-    """Decided once, from all the rows."""
+    """What the model, fold, repeat and cluster options come to."""
 
     model_columns: tuple[str, ...] = ()
     fold_columns: tuple[str, ...] = ()
@@ -22,7 +21,10 @@ class Structure:
     is_linked: bool = True  # whether it is known which rows are the same case
     cluster_column: str | None = None
     unit: str = ""  # what the clusters are, in the plural; empty where they are the cases
-    reasons: Mapping[str, str] = frozendict()  # for models, folds, repeats and clusters
+
+    @property
+    def is_plain(self) -> bool:
+        return self == Structure()
 
 
 class ClusterSums(NamedTuple):

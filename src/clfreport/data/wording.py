@@ -37,6 +37,11 @@ def width(text: str) -> int:
     return len(text) + sum(unicodedata.east_asian_width(character) in "WF" for character in text)
 
 
+def squash(name: str) -> str:
+    """Equal for names that differ only in case, spaces and punctuation."""
+    return re.sub(r"[\W_]+", "", name.casefold())
+
+
 def short(name: str, most: int) -> str:
     """Cut from the middle, since long names often differ only at one end."""
     name = one_line(name)

@@ -1,5 +1,6 @@
 """The result as plain data. Its shape is a promise to users: see docs/json.md."""
 
+import copy
 import math
 from typing import Any
 
@@ -143,6 +144,7 @@ def to_dict(analysis: Analysis) -> Data:
         "clusters": sample.clusters and sample.clusters.count,
         "rows": structure.about_rows(analysis),
         "rows_left_out": analysis.rows_left_out,
+        "reading": copy.deepcopy(dict(analysis.predictions.reading)),
         "classes": order,
         "positive": analysis.predictions.target.positive,
         "confidence_level": analysis.options.confidence_level,

@@ -62,8 +62,8 @@ class BinaryResult(ModelResult):
             return Threshold(self.options.threshold, Source.GIVEN)
         if self.model.predicted is not None:
             return Threshold(None, Source.LABELS)
-        if self.model.kind in DEFAULT_THRESHOLDS:
-            return Threshold(DEFAULT_THRESHOLDS[self.model.kind], Source.DEFAULT)
+        if (usual := self.model.usual_threshold) is not None:
+            return Threshold(usual, Source.DEFAULT)
         steps = self._scores.steps
         step = thresholds.best_step(steps, thresholds.YOUDEN)
         if step is None:

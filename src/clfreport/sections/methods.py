@@ -10,8 +10,9 @@ from latex2mathml.converter import convert
 from markupsafe import Markup
 
 from clfreport.data import urls, wording
-from clfreport.data.errors import InputError, quote
-from clfreport.data.options import ScoreKind
+from clfreport.data.errors import InputError, listed, quote
+from clfreport.data.options import ScoreKind, as_written
+from clfreport.data.reading import AS_GIVEN, NO_COLUMN
 from clfreport.data.version import __version__
 from clfreport.results.analysis import Analysis
 from clfreport.sections.common import NotAsked, Topic
@@ -22,6 +23,7 @@ SYMBOLS = (
     "TP, FP, FN and TN are the cells of the confusion matrix; P and N the positives and negatives; n the cases; "
     "K the classes or labels; s a score; p a probability; y the truth; t the threshold. 0/0 is undefined, never 0."
 )
+PARTS = {"id": "Id", "count": "Count", "model": "Models", "fold": "Folds", "repeat": "Repeats", "cluster": "Clusters"}
 
 
 @cache
@@ -38,14 +40,26 @@ def _today() -> str:
         raise InputError(f"SOURCE_DATE_EPOCH takes seconds since 1970, not {quote(epoch)}.") from None
 
 
+def _other_columns(analysis: Analysis) -> Iterator[tuple[str, str]]:
+    for file in analysis.predictions.reading.files:
+        for option, part in PARTS.items():
+            value, reason = file.choices.get(option, (NO_COLUMN, ""))
+            if value != NO_COLUMN:
+                names = listed([value] if isinstance(value, str) else value, 6, wording.named)
+                yield (
+                    part,
+                    f"{names}: {reason}" + ("" if reason == AS_GIVEN else f". The {option} option overrides this."),
+                )
+
+
 def _provenance(analysis: Analysis) -> Iterator[tuple[str, str]]:
     for origin in analysis.predictions.origins:
         digest = origin.path and analysis.hashes.result().get(origin.path)
         yield "Data", origin.name + (f", SHA-256 {digest}" if digest else "")
-    for part in ("truth", "id", "count", "weight"):
-        if names := phrases.columns(analysis, part):
-            yield part.title(), names
-    yield from dict.fromkeys(pair for model in analysis.tested for pair in structure.reasons(model.sample.structure))
+    yield "Truth", f"{phrases.truth_columns(analysis)}: {analysis.predictions.reading.reason('truth')}"
+    yield from dict.fromkeys(_other_columns(analysis))
+    if weight := analysis.predictions.schemas[0].weight:
+        yield "Weight", wording.named(weight)
     is_alike = all(model.model.columns == analysis.focus.model.columns for model in analysis.models)
     for model in analysis.models[:1] if is_alike else analysis.tested:
         for part, column in model.model.columns.items():
@@ -57,7 +71,9 @@ def _provenance(analysis: Analysis) -> Iterator[tuple[str, str]]:
         )
     given = analysis.options.given()
     given |= {name: urls.name_of(given[name]) for name in ("truth_path", "baseline", "focus") if name in given}
-    texts = {name: ", ".join(value) if isinstance(value, tuple) else str(value) for name, value in given.items()}
+    texts = {
+        name: ", ".join(value) if isinstance(value, tuple) else str(as_written(value)) for name, value in given.items()
+    }
     options = [f"{name} = {wording.short(text, 300)}" for name, text in texts.items()]
     yield "Options", "; ".join(options) or "the defaults"
     yield "Made", f"{_today()}, by clfreport {__version__}"

@@ -34,7 +34,8 @@ def _tile(model: ModelResult, name: str) -> Tile:
 def _facts(analysis: Analysis) -> dict[str, str]:
     return {
         **voice_of(analysis.task).facts(analysis),
-        "Truth column": phrases.columns(analysis, "truth"),
+        "Truth column": phrases.truth_columns(analysis),
+        "Prediction columns": phrases.model_columns(analysis),
         "Rows left out": f"{analysis.rows_left_out:,}" if analysis.rows_left_out else "none",
     }
 

@@ -186,9 +186,12 @@ class Multiclass(Evidence):
 
     def top_k(self, k: int) -> Floats:
         """Each row's credit. A tie for the last place gets the share that a coin would give it."""
-        above, level = self._rivals
+        true_rank = self._model.true_rank
+        above, level = self._rivals if true_rank is None else (true_rank, true_rank + 1)
         if k >= self.confusion.classes:
             raise Undefined(f"there are only {self.confusion.classes} classes")
+        if true_rank is not None and k > self._model.ranks:
+            raise Undefined(f"the predictions give only the best {self._model.ranks}")
         return ((k - above) / (level - above)).clip(0, 1)
 
     @property

@@ -4,8 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from clfreport.data import wording
-from clfreport.data.errors import listed
-from clfreport.data.schema import GUESSED
+from clfreport.data.predictions import GUESSED
 from clfreport.results.analysis import Analysis
 from clfreport.results.model import ModelResult, Source
 from clfreport.stats.decisions import PRECISION, RECALL
@@ -134,15 +133,6 @@ def _about_models(analysis: Analysis) -> Iterator[Finding]:
 
 
 def _about_rows(analysis: Analysis) -> Iterator[Finding]:
-    guessed = {
-        name: None for schema in analysis.predictions.schemas for name, why in schema.reasons.items() if why == GUESSED
-    }
-    for truth in dict.fromkeys(schema.truth for schema in analysis.predictions.schemas if schema.truth in guessed):
-        text = f"No column is named as the truth. {wording.named(truth)} was taken, since it fits the predictions."
-        yield Finding("guessed_columns", NOTE, text)
-    if models := [name for name in guessed if all(name != schema.truth for schema in analysis.predictions.schemas)]:
-        text = f"No column is named as a prediction. {listed(models, 6, wording.named)} fit, and were taken as models."
-        yield Finding("guessed_columns", NOTE, text)
     if finding := structure.few_clusters(analysis):
         yield finding
     if len(analysis.models) > MANY_MODELS and not analysis.options.focus:
@@ -155,7 +145,7 @@ def _about_rows(analysis: Analysis) -> Iterator[Finding]:
         yield Finding("rows_left_out", WARNING if share >= 0.01 else NOTE, text)
     yield from voice_of(analysis.task).findings(analysis)
     for code, text in analysis.remarks.notices.items():
-        yield Finding(code, WARNING, text)
+        yield Finding(code, NOTE if code == GUESSED else WARNING, text)
 
 
 def _weak_segments(analysis: Analysis) -> Iterator[Finding]:

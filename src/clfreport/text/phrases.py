@@ -126,11 +126,14 @@ def whose(analysis: Analysis, model: ModelResult | None = None) -> str:
     return f"{(model or analysis.focus).name}: " if analysis.has_several else ""
 
 
-def columns(analysis: Analysis, part: str) -> str:
-    """The columns that play a part, in each file."""
-    named = [(schema, getattr(schema, part)) for schema in analysis.predictions.schemas]
-    names = dict.fromkeys(column for schema, name in named if name for column in schema.columns_of(name))
-    return listed(names, 3, wording.named)
+def truth_columns(analysis: Analysis) -> str:
+    names = (name for schema in analysis.predictions.schemas for name in schema.truth.names)
+    return listed(dict.fromkeys(names), 3, wording.named)
+
+
+def model_columns(analysis: Analysis) -> str:
+    models = (model for schema in analysis.predictions.schemas for model in schema.models)
+    return listed(dict.fromkeys(name for model in models for name in model.columns), 4, wording.named)
 
 
 def plainly(model: ModelResult, name: str) -> str:

@@ -1,10 +1,9 @@
 """What a row was taken to be, in words."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from clfreport.data import wording
 from clfreport.data.predictions import Pairing, Sample
-from clfreport.data.structure import Structure
 from clfreport.data.wording import counted
 from clfreport.results.analysis import Analysis
 from clfreport.results.model import ModelResult
@@ -48,22 +47,13 @@ def are_independent(sample: Sample) -> bool:
 
 
 def is_plain(analysis: Analysis) -> bool:
-    return not analysis.focus.sample.structure.reasons and analysis.predictions.pairing is not Pairing.NEW_OUTCOMES
+    return analysis.focus.sample.structure.is_plain and analysis.predictions.pairing is not Pairing.NEW_OUTCOMES
 
 
-def reasons(structure: Structure) -> Iterator[tuple[str, str]]:
-    """For the methods: each choice, why it was made, and what overrides it."""
-    columns = {
-        "models": structure.model_columns,
-        "folds": structure.fold_columns,
-        "clusters": [structure.cluster_column or ""],
-    }
-    for choice, reason in structure.reasons.items():
-        what = f"{_columns(columns[choice])}: {reason}" if choice in columns else wording.sentence(reason)[:-1]
-        override = (
-            "the fold and cluster options override" if choice == "repeats" else f"the {choice[:-1]} option overrides"
-        )
-        yield choice.title(), f"{what}. {wording.sentence(override + ' this')}"
+def about_columns(analysis: Analysis) -> str:
+    return (
+        f"The truth is in {phrases.truth_columns(analysis)}, and the predictions in {phrases.model_columns(analysis)}."
+    )
 
 
 def few_clusters(analysis: Analysis) -> Finding | None:

@@ -9,7 +9,7 @@ from clfreport.data.arrays import Floats
 from clfreport.data.errors import InputError, quote
 from clfreport.data.limits import LARGEST_NUMBER, MAX_CLASSES, check_limit
 from clfreport.data.numerals import any_match, parse_numbers
-from clfreport.inputs.cells.columns import is_text, plain, to_labels
+from clfreport.inputs.cells.columns import is_text, plain
 
 
 def _joined(chunks: list[Floats]) -> Floats:
@@ -41,6 +41,14 @@ def to_numbers(column: pa.ChunkedArray, name: str) -> Floats:
     return numbers
 
 
+def numbers_in(column: pa.ChunkedArray) -> Floats | None:
+    """None if some cell is no number."""
+    try:
+        return to_numbers(column, "")
+    except InputError, pa.ArrowException:
+        return None
+
+
 def refuse_infinite(numbers: Floats, name: str) -> None:
     flat = numbers.ravel()
     is_too_large = parallel.each(
@@ -63,7 +71,26 @@ def is_vector(column: pa.ChunkedArray) -> bool:
     return bool(pa.types.is_nested(column.type))
 
 
-def _lists(column: pa.ChunkedArray) -> pa.ChunkedArray:
+def are_shares(values: Floats) -> bool:
+    """Whether all lie in 0 to 1, give or take single-precision rounding."""
+    low, high = np.fmin.reduce(values, None, initial=0), np.fmax.reduce(values, None, initial=0)
+    return bool(low >= -1e-6 and high <= 1 + 1e-6)
+
+
+def are_percentages(values: Floats) -> bool:
+    """A highest value of 2 or less is more likely a fault in some shares."""
+    return bool(np.fmin.reduce(values, None, initial=0) >= 0 and 2 < np.fmax.reduce(values, None, initial=0) <= 100)
+
+
+def sum_to(values: Floats, total: float = 1) -> bool:
+    """Whether each row's scores add up, allowing for rounding to two decimals."""
+    sums = values.sum(axis=0) / total
+    sums = sums[~np.isnan(sums)]
+    slack = min(0.1, 0.0151 + 0.0025 * len(values))
+    return len(values) > 1 and bool(len(sums)) and bool((abs(sums - 1) <= slack).all())
+
+
+def number_lists(column: pa.ChunkedArray) -> pa.ChunkedArray:
     if is_spark_vector(column.type):
         return pc.struct_field(column, "values")
     if not is_text(column):
@@ -73,9 +100,9 @@ def _lists(column: pa.ChunkedArray) -> pa.ChunkedArray:
     return pc.split_pattern_regex(pc.struct_field(inside, "items"), r"[,;\s]+")
 
 
-def to_vectors(column: pa.ChunkedArray, name: str) -> tuple[Floats, tuple[str, ...]]:
-    """A list in each cell, as one array a position; and the positions' class names, if it gives them."""
-    lists = _lists(plain(column))
+def to_vectors(column: pa.ChunkedArray, name: str) -> Floats:
+    """A list in each cell, as one array a position."""
+    lists = number_lists(plain(column))
     lengths = pc.list_value_length(lists).fill_null(0).to_numpy()
     filled = lengths > 0
     width = int(lengths.max(initial=1))
@@ -85,21 +112,11 @@ def to_vectors(column: pa.ChunkedArray, name: str) -> tuple[Floats, tuple[str, .
             f"The lists in column {quote(name)} have {lengths[filled].min()} to {width} items. "
             "Each row needs one score for every class."
         )
-    items = pc.list_flatten(lists)
-    tags: tuple[str, ...] = ()
-    if pa.types.is_struct(items.type) and {"label", "score"} <= {part.name for part in items.type}:
-        labels = to_labels(pc.struct_field(items, "label"), name)
-        tags = labels.names
-        if len(tags) != width:
-            raise InputError(f"Column {quote(name)} lacks some classes' scores in some rows. Save them all.")
-        values = to_numbers(pc.struct_field(items, "score"), name).reshape(-1, width)
-        values = np.take_along_axis(values, labels.codes.reshape(-1, width).argsort(axis=1), axis=1)
-    else:
-        values = to_numbers(items, name).reshape(-1, width)
+    values = to_numbers(pc.list_flatten(lists), name).reshape(-1, width)
     if not filled.all():
         values, found = np.full((len(filled), width), np.nan), values
         values[filled] = found
     vectors = np.empty((width, len(values)))
     pieces = parallel.pieces(len(values), max(256, 32_768 // width))  # a transpose is far faster in cache
     parallel.each(lambda piece: np.copyto(vectors[:, piece], values[piece].T), pieces, values.size)
-    return vectors, tags
+    return vectors

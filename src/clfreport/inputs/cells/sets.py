@@ -18,10 +18,9 @@ from clfreport.data.errors import InputError, listed, quote
 from clfreport.data.numerals import MISSING, MISSING_OR_CLASS, any_match
 from clfreport.data.sets import LabelSets
 from clfreport.inputs.cells.columns import is_text, plain, to_labels
-from clfreport.inputs.cells.spelling import clear_pair, fold, folded, is_number, tidy
+from clfreport.inputs.cells.spelling import clear_pair, fold, folded, tidy
 
 JOINERS = "|;, "
-LEAST_MOVING = 0.25
 UNSURE = "-1"
 _PRINTED = re.compile(r"\s*(?:(?:frozen)?set\((.*)\)|\[(.*)\]|\{(.*)\}|\((.*)\))\s*", re.DOTALL)
 _QUOTED = re.compile(r""" "(?:[^"\\]|\\.)*" | '(?:[^'\\]|\\.)*' """, re.VERBOSE)
@@ -58,26 +57,19 @@ def are_printed_lists(cells: Collection[str]) -> bool:
     return len(lengths) > 1 or min(lengths) > 2 or are_flags or all(cell.strip()[1] in "'\"" for cell in filled)
 
 
-def _joins_labels(cells: Collection[str], separator: str) -> bool:
-    """Labels also come alone, or change places. The parts of a name such as "Home, garden" do neither."""
-    if separator == " " and not all(re.fullmatch(r"0|[1-9]\d*", code) for cell in cells for code in cell.split()):
-        return False  # between words, a space is part of a name
-    lists = [[part.strip().casefold() for part in cell.split(separator)] for cell in cells]
-    alone = {parts[0] for parts in lists if len(parts) == 1}
-    several = [parts for parts in lists if len(set(parts)) > 1]
-    if not several or all(map(is_number, filter(None, cells))):
-        return False
-    first, later = {parts[0] for parts in several}, {part for parts in several for part in parts[1:]}
-    moving = len(first & later) >= max(2, LEAST_MOVING * len(first))
-    return moving or 2 * sum(alone.issuperset(parts) for parts in several) >= len(several)
+def is_codes_with_spaces(cell: str) -> bool:
+    return all(re.fullmatch(r"0|[1-9]\d*", code) for code in cell.split())
 
 
-def find_separator(cells: Collection[str]) -> str:
-    text = "".join(cells)
-    return next((mark for mark in JOINERS if mark in text and _joins_labels(cells, mark)), "")
+def separator_in(cells: Collection[str], spaces_join_words: bool = False) -> str:
+    """What joins the labels of the cells that are not lists: the first of the marks that occurs."""
+    joined = [cell for cell in cells if not _PRINTED.fullmatch(cell)]
+    marks = JOINERS if spaces_join_words or all(map(is_codes_with_spaces, joined)) else JOINERS.strip()
+    text = "".join(joined)
+    return next((mark for mark in marks if mark in text), "")
 
 
-def _as_lists(column: pa.ChunkedArray, name: str, separator: str) -> tuple[pa.ChunkedArray, Ints | slice]:
+def as_lists(column: pa.ChunkedArray, name: str, separator: str) -> tuple[pa.ChunkedArray, Ints | slice]:
     """And each row's place among them, since equal texts are parsed once."""
     if pa.types.is_nested(column.type):
         return column, slice(None)
@@ -102,17 +94,17 @@ def _meanings(labels: Labels, pair: tuple[str, str] | None) -> list[int] | None:
 
 def from_cells(column: pa.ChunkedArray, name: str, separator: str, absent: Bools) -> LabelSets:
     """An empty cell has no labels, except in the rows that are `absent`."""
-    lists, places = _as_lists(column, name, separator)
+    lists, places = as_lists(column, name, separator)
     lengths = pc.list_value_length(lists).fill_null(0).to_numpy()
     items, rows = to_labels(pc.list_flatten(lists), name), np.repeat(np.arange(len(lengths)), lengths)
     is_label = ~items.where(lambda item: fold(item) in MISSING)
     widths = np.bincount(rows[is_label], minlength=len(lengths))
-    meanings, width = _meanings(items, yes_no_pair(folded(items.present()))), int(widths.max(initial=0))
+    meanings, width = _meanings(items, yes_no_pair(folded(items.present()))), int(lengths[widths > 0].max(initial=0))
     is_unknown, unknown = np.zeros(len(lengths), bool), None
     if meanings and width > 1 and (lengths[widths > 0] == width).all():  # one flag a label
         positions = np.arange(len(rows)) - (lengths.cumsum() - lengths)[rows]
         said = items.map(meanings, np.int8)
-        is_set, is_unknown = said == 1, widths == 0
+        is_set, is_unknown = said == 1, np.bincount(rows[said >= 0], minlength=len(lengths)) == 0
         unsure = (said < 0) & ~is_unknown[rows]
         if unsure.any():
             unknown = sets.from_pairs(rows[unsure], positions[unsure], (len(lengths), width))[places]
@@ -125,7 +117,7 @@ def from_cells(column: pa.ChunkedArray, name: str, separator: str, absent: Bools
     if np.count_nonzero(members.data > 1) > len(lengths) / 4:
         raise InputError(
             f"The lists in column {quote(name)} repeat their labels, so they are sequences and not sets. "
-            "Save one row for each token or item."
+            "Save one row for each token or item or, if each cell is one class, set the multilabel option to false."
         )
     members = members.sign()[places]
     is_unknown = is_unknown[places] | (absent & (sets.sizes_of(members) == 0))
@@ -149,6 +141,8 @@ def from_columns(columns: Iterable[tuple[str, pa.ChunkedArray]], tags: Sequence[
     members, keys = sets.from_flags((one == 1 for one in said), len(absent)), list(map(fold, tags))
     if not any((one == 0).any() for one in said):
         return LabelSets.of(members, tags, keys, absent & (sets.sizes_of(members) == 0))
+    if not any((one < 0).any() for one in said):
+        return LabelSets.of(members, tags, keys, np.zeros(len(absent), bool))
     unknown = sets.from_flags((one < 0 for one in said), len(absent))
     says_nothing = sets.sizes_of(unknown) == len(tags)
     unknown = sets.only(unknown, ~says_nothing)

@@ -2,16 +2,30 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from decimal import Decimal
 from functools import lru_cache
 
 from clfreport.data.numerals import MISSING, MISSING_OR_CLASS
+from clfreport.data.wording import squash
 
 ISO_DATE = re.compile(r"\d{4}-\d\d(-\d\d)?")
 BOOLEANS = {"true": "1", "false": "0"}
 # The second of each pair is the positive class. true and false are read as 1 and 0.
 CLEAR_PAIRS = (("0", "1"), ("-1", "1"), ("no", "yes"), ("n", "y"), ("f", "t"), ("negative", "positive"), ("neg", "pos"))
+SPLITS = {
+    "train": "train training insample",
+    "validation": "val valid validate validation dev",
+    "test": "test testing holdout heldout",
+}
+PADDING = "-100"  # a truth that marks no case
+NON_ANSWERS = re.compile(
+    r"(abstain|refus|reject|declin|error|exception|fail|invalid|time.?out|skip|unpars).*"
+    r"|(i |i'|sorry|as an |cannot|can't).*"
+    r"|unknown|unk|unsure|not sure|uncertain|unclear|undecided|undetermined|indeterminate|inconclusive|maybe|idk"
+    r"|no.?(answer|response|prediction|label)|-\d+"
+)
+PUNCTUATION = set('.,;:!?|[]{}<>*"\n')
 
 
 def is_number(text: str) -> bool:
@@ -43,6 +57,12 @@ def fold(label: str) -> str:
     return spelling(bare.removesuffix(".") if bare[-2:-1].isalnum() else bare)
 
 
+def decoder(codes: Mapping[str, str]) -> Callable[[str], str]:
+    """Gives a code its class, and leaves any other label as it is."""
+    classes = {fold(code): name for code, name in codes.items()}
+    return lambda label: classes.get(fold(label), label) if classes else label
+
+
 def label_key(label: str) -> str:
     """Also equal where a column's name has _ for a label's space."""
     return re.sub(r"(?<=.)[\s_-]+", " ", fold(label))
@@ -66,23 +86,33 @@ def clear_pair(labels: Collection[str]) -> tuple[str, str] | None:
     return next((pair for pair in CLEAR_PAIRS if labels and set(labels) <= set(pair)), None)
 
 
-def missing_labels(truth: set[str], predicted: set[str], scored: set[str], one_score: bool) -> set[str]:
-    """Which folded labels mean that nothing is known. NA and None can also be classes.
+def is_closed(labels: Collection[str]) -> bool:
+    """Whether the labels are numbers or a clear pair, beside which NA and None are no classes."""
+    known = folded(labels) - set(MISSING_OR_CLASS)
+    return all(map(is_number, known)) or bool(clear_pair(known))
 
-    `scored` are the classes with a score column of their own.
-    """
-    labels = {label.strip() for label in truth | predicted}
-    others = {label for label in labels if fold(label) not in MISSING + MISSING_OR_CLASS}
-    keys = folded(others)
-    codes = any(re.fullmatch(r"[A-Z]{2,5}", label) for label in others)
-    closed = all(map(is_number, keys)) or (len(keys) == 2 and (one_score or bool(clear_pair(keys))))
-    in_both = folded(truth) & folded(predicted)
 
-    def is_class(token: str) -> bool:
-        by_look = token == "none" or (token == "na" and codes)
-        return token in scored or (not closed and (by_look or (token in in_both and len(keys) != 2)))
+def missing_among(labels: Collection[str]) -> set[str]:
+    """The folded labels that mean nothing here. None may be a class, and so may NA among codes such as EU."""
+    if is_closed(labels):
+        return set(MISSING + MISSING_OR_CLASS)
+    has_codes = any(re.fullmatch(r"[A-Z]{2,5}", label.strip()) for label in labels if fold(label) != "na")
+    return set(MISSING + MISSING_OR_CLASS) - ({"none", "na"} if has_codes else {"none"})
 
-    return set(MISSING) | {token for token in MISSING_OR_CLASS if not is_class(token)}
+
+def split_of(value: str) -> str | None:
+    """Which of train, validation and test a cell names, if any."""
+    word = re.sub(r"(set|data|split|fold)?\d*$", "", squash(value))
+    return next((split for split, words in SPLITS.items() if word in words.split()), None)
+
+
+def is_plainly_no_class(label: str, classes: Collection[str]) -> bool:
+    """An error, a word like abstain, a negative code, or text that is far from what the classes look like."""
+    most_words, longest = max(len(name.split()) for name in classes), max(map(len, classes))
+    is_sentence = len(label.split()) > most_words + 1 or len(label) > 2 * longest + 20
+    odd_marks = PUNCTUATION.intersection(label) - set("".join(classes))
+    is_code = is_whole(label) and any(name.startswith("-") for name in classes)
+    return bool(is_sentence or odd_marks or (NON_ANSWERS.fullmatch(label) and not is_code))
 
 
 class Matcher:

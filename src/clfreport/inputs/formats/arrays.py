@@ -18,6 +18,7 @@ COLUMN_OPTIONS = (
     "by",
     "model",
     "fold",
+    "repeat",
     "cluster",
     "cost_false_positive",
     "cost_false_negative",
@@ -79,6 +80,6 @@ def table_from_arrays(given: dict[str, Any]) -> tuple[dict[str, Any], dict[str, 
             named = {f"{option} {name}" if name in columns else name: values for name, values in named.items()}
             columns |= named
             options[option] = (
-                list(named) if option in ("predicted", "score", "by", "model", "fold") else next(iter(named))
+                list(named) if option in ("predicted", "score", "by", "model", "fold", "repeat") else next(iter(named))
             )
     return columns, options

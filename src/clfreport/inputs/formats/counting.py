@@ -112,7 +112,7 @@ def _merge(counted: list[pa.Table], waiting: list[pa.Table], request: Request) -
 
 def _prepare(batch: pa.Table, request: Request) -> pa.Table:
     lists = {name for name, position in request.sources if position is not None}
-    vectors = {name: to_vectors(batch[name], name)[0] for name in lists}
+    vectors = {name: to_vectors(batch[name], name) for name in lists}
 
     def numbers(name: str, position: int | None) -> Floats:
         if position is None:

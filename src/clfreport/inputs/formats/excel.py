@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pyarrow as pa
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
-from clfreport.data.errors import InputError, listed, quote
+from clfreport.data.errors import InputError, Question, asking, listed, quote
 from clfreport.data.options import Options
 from clfreport.data.origins import Origin
 from clfreport.data.wording import unique_names
@@ -49,11 +49,11 @@ def read_workbook(origin: Origin, options: Options) -> Table:
     known = {name: min(2, known_names(_header(rows, options)[1], options)) for name, rows in tops.items()}
     best = [name for name in known if known[name] == max(known.values())]
     if len(best) > 1:
-        raise InputError(
-            f"The sheets {listed(best)} of {origin.name} could each hold the predictions. "
-            "Name one with the sheet option."
-        )
+        text = f"The sheets {listed(best)} of {origin.name} could each hold the predictions."
+        raise asking([Question(text, [{"sheet": name} for name in best])])
     rows = sheets[best[0]].to_python()
     position, header = _header(rows, options)
     columns = list(zip(*rows[position + 1 :], strict=True)) or [()] * len(header)
-    return ArrowTable(origin, pa.table(list(map(_column, columns)), unique_names(header)))
+    table = ArrowTable(origin, pa.table(list(map(_column, columns)), unique_names(header)))
+    table.sheet = best[0]
+    return table

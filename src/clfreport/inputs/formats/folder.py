@@ -14,7 +14,7 @@ from clfreport.inputs.formats.table import HEAD_ROWS, Kind, Table, Wanted, conca
 
 PART_SUFFIXES = (
     (".parquet", ".parq", ".pq", ".arrow", ".feather"),
-    (".csv", ".tsv", ".jsonl", ".gz", ".bz2", ".zst"),
+    (".csv", ".tsv", ".jsonl", ".part", ".gz", ".bz2", ".zst"),
     ("", ".json"),
 )
 VERSIONED = {"_delta_log": "Delta", ".hoodie": "Hudi", "metadata/*.metadata.json": "Iceberg"}
@@ -22,7 +22,7 @@ PART = "file in the folder"
 
 
 def find_parts(folder: Path) -> list[Path]:
-    """Without the markers and checksums that Spark leaves."""
+    """Without the markers and checksums that Spark leaves, and the earlier states that Hugging Face caches."""
     for mark, kind in VERSIONED.items():
         if any(chain(folder.glob(mark), folder.glob(f"*/{mark}"))):
             raise InputError(
@@ -31,6 +31,7 @@ def find_parts(folder: Path) -> list[Path]:
             )
     files = [file for file in folder.rglob("*") if file.is_file() and file.stat().st_size]
     files = [file for file in files if not any(step.startswith((".", "_")) for step in file.relative_to(folder).parts)]
+    files = [file for file in files if not file.match("cache-*.arrow")]
     for suffixes in PART_SUFFIXES:
         if parts := [file for file in files if file.suffix.lower() in suffixes]:
             return sorted(parts, key=lambda part: wording.natural_order(part.as_posix()))
@@ -59,6 +60,7 @@ class FolderTable(Table):
         heads = [self._with_keys(part, part.head, names) for part in islice(self._parts, 200)]
         super().__init__(origin, concatenated(heads)[:HEAD_ROWS], sum(part.rows for part in self._parts))
         self.named_columns.discard(PART)
+        self.added_columns = (PART,) if PART in names else ()
 
     def _with_keys(self, part: Table, table: pa.Table, names: Iterable[str]) -> pa.Table:
         keys = self._parts[part]

@@ -4,19 +4,19 @@ from collections import Counter
 from collections.abc import Sequence
 
 from clfreport.data.options import Options
-from clfreport.data.schema import Role
-from clfreport.inputs.cells.names import recognise, squash
+from clfreport.data.wording import squash
 from clfreport.inputs.cells.spelling import is_number
+from clfreport.inputs.guess.vocabulary import Role, meaning_of
 
 SEARCHED_ROWS = 40
 
 
 def _roles(row: Sequence[str], options: Options) -> set[Role | str]:
     """The parts that a row's cells would play as column names. A sentence or a number is no name."""
-    given = {squash(name) for name in (options.truth or "", *options.predicted, *options.score)} - {""}
+    given = {squash(name) for name in options.main_columns}
     cells = {cell.strip() for cell in (*row[:200], *row[-200:]) if len(cell.split()) <= 5 and not is_number(cell)}
-    roles = {cell if squash(cell) in given else recognise(cell).role for cell in cells}
-    return {role for role in roles if role and role not in (Role.COUNT, Role.OTHER)}
+    roles = {cell if squash(cell) in given else meaning_of(cell).role for cell in cells}
+    return {role for role in roles if role and role is not Role.OTHER}
 
 
 def known_names(row: Sequence[str], options: Options) -> int:

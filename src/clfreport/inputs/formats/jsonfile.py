@@ -16,6 +16,7 @@ from clfreport.inputs.formats.table import HEAD_ROWS, Table, Wanted
 from clfreport.inputs.formats.text import TextFile
 
 BATCH_CHARACTERS = 1 << 23
+KEY_SPACING = 1 << 16  # characters
 DEEP = r"(?:[\[{][^\[\]{}\n]*){100}"
 
 
@@ -65,10 +66,25 @@ def _from_lines(text: str, name: str, first_line: int = 1) -> pa.Table:
     return flatten(_from_records([_parse(line.rstrip(), name, at) for at, line in lines if line.strip()], name))
 
 
+def _keys_throughout(file: TextFile) -> list[str]:
+    """From a line every so often, and the last: a record may gain a key long after the file's start."""
+    records = []
+    with file.lines() as lines:
+        while text := lines.read(KEY_SPACING) + lines.readline(BATCH_CHARACTERS):
+            with suppress(ValueError):  # the whole read will name the line
+                records.append(json.loads(text.rstrip().rpartition("\n")[2]))
+    shapes = {tuple(record): record for record in records if isinstance(record, dict)}
+    return list(flatten(_from_records(list(shapes.values()), file.origin.name)).column_names)
+
+
 class JsonLinesTable(Table):
     def __init__(self, file: TextFile) -> None:
         self._file = file
-        super().__init__(file.origin, _from_lines(file.start, file.origin.name)[:HEAD_ROWS], file.line_count)
+        head = _from_lines(file.start, file.origin.name)[:HEAD_ROWS]
+        for name in () if file.is_whole else _keys_throughout(file):
+            if name not in head.column_names:
+                head = head.append_column(name, pa.nulls(len(head)))
+        super().__init__(file.origin, head, file.line_count)
 
     def _read(self, wanted: Wanted) -> pa.Table:
         return self._gathered(self._batches(wanted, 0))

@@ -1,7 +1,7 @@
-"""A Spark DataFrame. Spark does the counting, and only its first rows and the counts are collected."""
+"""A Spark DataFrame. Spark does the counting, and only a sample of the rows and the counts are collected."""
 
 import operator
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import reduce
 
@@ -14,13 +14,14 @@ from pyspark.sql import functions as sql
 from pyspark.sql.types import FloatType, StringType
 
 from clfreport.data.errors import InputError
+from clfreport.data.limits import MAX_CLASSES
 from clfreport.data.numerals import MISSING, MISSING_OR_CLASS
 from clfreport.data.origins import Origin
+from clfreport.data.schema import Condition
 from clfreport.data.wording import unique_names
-from clfreport.inputs.cells.columns import to_labels
-from clfreport.inputs.cells.spelling import folded
 from clfreport.inputs.formats.counting import TOP, Request, collect
-from clfreport.inputs.formats.table import Table, Wanted
+from clfreport.inputs.formats.sampling import SAMPLE_ROWS
+from clfreport.inputs.formats.table import WIDER_FOR_CONDITIONS, Kind, Table, Wanted
 
 COLLECTED_ROWS = 200
 
@@ -50,9 +51,14 @@ class SparkTable(Table):
     def _read(self, wanted: Wanted) -> pa.Table:
         raise NotImplementedError("Rows stay in Spark.")
 
-    def distinct(self, names: list[str]) -> dict[str, set[str]]:
-        tables = {name: self._frame.select(self._aliases[name]).distinct().toArrow() for name in names}
-        return {name: folded(to_labels(table[0], name).present()) for name, table in tables.items()}
+    def sample(self, wanted: Wanted, where: Sequence[Condition]) -> pa.Table:
+        wanted = wanted | {rule.column: Kind.LABEL for rule in where}
+        frame = self._frame.select(*(self._aliases[name] for name in wanted))
+        rows = frame.orderBy(sql.rand(0)).limit(SAMPLE_ROWS * (WIDER_FOR_CONDITIONS if where else 1))
+        for name, kind in wanted.items():
+            if kind is Kind.LABEL and not pa.types.is_nested(self.head[name].type):
+                rows = rows.union(frame.dropDuplicates([self._aliases[name]]).limit(2 * MAX_CLASSES))
+        return self._sample_of(rows.toArrow().rename_columns(list(wanted)), wanted, where)
 
     def _number(self, name: str, position: int | None) -> Column:
         column = sql.col(self._aliases[name])

@@ -1,8 +1,7 @@
 """What the rest of the input layer sees of any source of rows."""
 
-import copy
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from enum import Enum, auto
 from functools import cache
@@ -12,19 +11,23 @@ import numpy as np
 import pyarrow as pa
 lazy from tqdm import tqdm
 
-from clfreport.data.arrays import Bools, Floats, Ints
+from clfreport.data.arrays import Bools, Floats, Ints, Labels
 from clfreport.data.errors import InputError, listed, quote, suggestion
 from clfreport.data.limits import MAX_COLUMNS, check_limit
-from clfreport.data.numerals import MISSING, any_match, parse_numbers
+from clfreport.data.numerals import any_match, parse_numbers
 from clfreport.data.origins import Origin
-from clfreport.data.schema import ScoreColumns
+from clfreport.data.reading import NO_COLUMN
+from clfreport.data.schema import Condition
+from clfreport.data.wording import squash
 from clfreport.inputs.cells.columns import abridged, is_text, is_wordy, order_of, plain, to_labels
-from clfreport.inputs.cells.names import squash
-from clfreport.inputs.cells.numbers import to_numbers, to_vectors
-from clfreport.inputs.cells.spelling import fold, folded
+from clfreport.inputs.cells.conditions import meets
+from clfreport.inputs.cells.numbers import numbers_in
+from clfreport.inputs.cells.spelling import folded, is_number, is_whole
+from clfreport.inputs.formats.sampling import SAMPLE_ROWS, sample_rows
 lazy from clfreport.inputs.formats.counting import Request, count_batches
 
 HEAD_ROWS = 2_000
+WIDER_FOR_CONDITIONS = 50  # times the rows are sampled from a stream, since the conditions may leave few
 BATCH_VALUES = 6_000_000
 # Rows are held in memory while this estimate of the working space stays under the budget.
 MEMORY_BUDGET = 2_000_000_000
@@ -48,7 +51,10 @@ type Wanted = dict[str, Kind]
 
 
 class Table(ABC):
-    """A look at the first rows, and whole columns on request."""
+    """A look at the first rows; a sample of the rest, and whole columns, on request."""
+
+    sheet: str | None = None  # of a workbook
+    added_columns: tuple[str, ...] = ()  # those that no file holds
 
     def __init__(self, origin: Origin, head: pa.Table, rows: int) -> None:
         """`rows` may be an estimate."""
@@ -57,9 +63,9 @@ class Table(ABC):
         self.names: list[str] = head.column_names
         self.named_columns = {name for name in self.names if not name.startswith(("Unnamed: ", "__index_level_"))}
         self._columns: dict[tuple[str, Kind], pa.ChunkedArray] = {}
-        self.head_labels: Callable[[str], set[str]] = cache(lambda name: set(self.head_cells(name)) - {""})
-        self.head_cells: Callable[[str], np.ndarray] = cache(self._head_cells)
-        self.head_numbers: Callable[[str], Floats | None] = cache(self._head_numbers)
+        self._labels: dict[str, Labels] = {}
+        self.head_labels: Callable[[str], set[str]] = cache(self._head_labels)
+        self.head_numbers: Callable[[str], Floats | None] = cache(lambda name: numbers_in(self.head[name]))
 
     @abstractmethod
     def _read(self, wanted: Wanted) -> pa.Table: ...
@@ -112,52 +118,39 @@ class Table(ABC):
         self.fetch({name: kind})
         return self._columns[name, kind] if keep else self._columns.pop((name, kind))
 
-    def distinct(self, names: list[str]) -> dict[str, set[str]]:
-        """The folded labels of whole columns. The head of a sorted file does not show them all."""
-        wanted = dict.fromkeys(names, Kind.LABEL)
-        if self.fits() or not names:
+    def labels(self, name: str, keep: bool = False) -> Labels:
+        """Like `take`, for a column of labels."""
+        if name not in self._labels:
+            self._labels[name] = to_labels(self.take(name, Kind.LABEL, keep=True), name)
+        if keep:
+            return self._labels[name]
+        self._columns.pop((name, Kind.LABEL), None)
+        return self._labels.pop(name)
+
+    def keep_only(self, wanted: Wanted) -> None:
+        """Let go of the other columns that were fetched."""
+        self._columns = {key: column for key, column in self._columns.items() if key in wanted.items()}
+        self._labels = {name: labels for name, labels in self._labels.items() if name in wanted}
+
+    def sample(self, wanted: Wanted, where: Sequence[Condition]) -> pa.Table:
+        """Rows from all over the table that meet the conditions. Every label of each column is among them."""
+        wanted = wanted | {rule.column: Kind.LABEL for rule in where}
+        if self.fits(list(wanted.values()).count(Kind.NUMBER)):
             self.fetch(wanted)
-            return {name: folded(to_labels(self._columns[name, Kind.LABEL], name).present()) for name in names}
-        found: dict[str, set[str]] = {name: set() for name in names}
-        for batch in self.batches(wanted):
-            for name in names:
-                found[name] |= folded(to_labels(batch[name], name).present())
-        return found
+            whole = pa.table({name: self._columns[name, kind] for name, kind in wanted.items()})
+            return _sampled(whole, wanted, where, SAMPLE_ROWS, lambda name: self.labels(name, keep=True))
+        share = SAMPLE_ROWS / max(1, self.rows) * (WIDER_FOR_CONDITIONS if where else 1)
+        pieces = [_sampled(batch, wanted, (), 1 + int(share * len(batch))) for batch in self.batches(wanted)]
+        return self._sample_of(concatenated(pieces), wanted, where)
 
-    def balanced(self, name: str, others: Iterable[str]) -> Table:
-        """With a head that shows a column's rarer labels, which that of a sorted or a wide file may not."""
-        wanted = dict.fromkeys(others, Kind.TEXT) | {name: Kind.LABEL}
-        self.fetch(wanted)
-        whole = pa.table({column: self._columns[column, kind] for column, kind in wanted.items()})
-        codes = to_labels(whole[name], name).codes
-        is_common = codes == np.bincount(codes).argmax()
-        rows = np.concatenate([np.flatnonzero(side)[: HEAD_ROWS // 2] for side in (is_common, ~is_common)])
-        other = copy.copy(self)
-        Table.__init__(other, self.origin, whole.take(rows), self.rows)
-        return other
+    @staticmethod
+    def _sample_of(rows: pa.Table, wanted: Wanted, where: Sequence[Condition]) -> pa.Table:
+        return _sampled(rows, wanted, where, SAMPLE_ROWS)
 
-    def _head_cells(self, name: str) -> np.ndarray:
-        """The first rows as folded labels. A missing one is empty."""
-        if pa.types.is_nested(self.head[name].type):
-            return np.full(len(self.head), "", object)
-        labels = to_labels(self.head[name], name)
-        return labels.map(["" if fold(label) in MISSING else fold(label) for label in labels.names], object)
-
-    def _head_numbers(self, name: str) -> Floats | None:
-        try:
-            return to_numbers(self.head[name], name)
-        except InputError, pa.ArrowException:
-            return None
-
-    def head_scores(self, columns: ScoreColumns, complete: bool = True) -> Floats:
-        """The first rows, by default only those that have every score, as one array a column."""
-        first = columns.names[0]
-        values = to_vectors(self.head[first], first)[0] if columns.is_vector else self.head_stack(columns.names)
-        return values[:, ~np.isnan(values).any(axis=0)] if complete else values
-
-    def head_stack(self, names: Iterable[str]) -> Floats:
-        blank = np.full(len(self.head), np.nan)
-        return np.array([blank if found is None else found for found in map(self.head_numbers, names)])
+    def _head_labels(self, name: str) -> set[str]:
+        """The folded labels of the first rows."""
+        column = self.head[name]
+        return set() if pa.types.is_nested(column.type) else folded(to_labels(column, name).present())
 
     def rows_at(self, positions: Ints) -> Any:
         """Some rows with every column, as a DataFrame in that order."""
@@ -197,16 +190,53 @@ class Table(ABC):
     def column(self, name: str, option: str) -> str:
         found = self.find(name)
         if found is None:
+            nearest = suggestion(name, self.names) if self.has_header else ""
             raise InputError(
                 f"The {option} option names {quote(name)}, but {self.origin.name} has no such column."
-                f"{suggestion(name, self.names)} Its columns are {listed(self.names)}."
+                f"{nearest} {self.about_columns}"
             )
         return found
 
-    def columns(self, names: Iterable[str], option: str) -> list[str]:
-        """Like `column`, where one text may list several names with commas."""
-        parts = (part for name in names for part in ([name] if self.find(name) else name.split(",")))
-        return list(dict.fromkeys(self.column(part.strip(), option) for part in parts))
+    def columns(self, names: Iterable[str | None], option: str) -> list[str]:
+        """Like `column`, where one text may list several names with commas, and none names no column."""
+        parts = [part.strip() for name in names if name for part in ([name] if self.find(name) else name.split(","))]
+        parts = [part for part in parts if part in self.names or part.lower() != NO_COLUMN]
+        return list(dict.fromkeys(self.column(part, option) for part in parts))
+
+    def optional(self, name: str | None, option: str) -> str | None:
+        """Like `column`, for an option that may be left out or be none."""
+        is_none = name is None or (name.lower() == NO_COLUMN and name not in self.names)
+        return None if is_none else self.column(str(name), option)
+
+    @property
+    def has_header(self) -> bool:
+        """False if the names look like a row of data: one is a fraction, or is common in its own column."""
+
+        def is_data(name: str) -> bool:
+            if is_number(name) and not is_whole(name):
+                return True
+            column = self.head[name]
+            return not pa.types.is_nested(column.type) and int(to_labels(column, name).where(name.__eq__).sum()) > 1
+
+        return not any(map(is_data, self.names[:200]))
+
+    @property
+    def about_columns(self) -> str:
+        """For a message, which must never show a row."""
+        if self.has_header:
+            return f"Its columns are {listed(self.names)}."
+        return "Its first line looks like data, so add a line of column names above it."
+
+
+def _sampled(
+    rows: pa.Table, wanted: Wanted, where: Sequence[Condition], size: int, read: Callable[[str], Labels] | None = None
+) -> pa.Table:
+    """Conditions that leave no rows are reported later, with the column's values."""
+    names = [name for name, kind in wanted.items() if kind is Kind.LABEL and not pa.types.is_nested(rows[name].type)]
+    labels = {name: read(name) if read else to_labels(rows[name], name) for name in names}
+    met = [labels[rule.column].map(meets(rule, labels[rule.column].names), bool) for rule in where]
+    keep = np.all(met, axis=0) if met else None
+    return sample_rows(rows.select(list(wanted)), labels, keep if keep is not None and keep.any() else None, size)
 
 
 def check_columns(count: int) -> None:

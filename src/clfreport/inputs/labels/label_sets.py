@@ -7,14 +7,21 @@ import numpy as np
 from clfreport.data import sets, wording
 from clfreport.data.arrays import Floats, Labels, code_type
 from clfreport.data.errors import InputError, listed
-from clfreport.data.options import DEFAULT_THRESHOLDS, Options
-from clfreport.data.predictions import Model, Remarks, Sample, Target, notice
+from clfreport.data.options import Options, ScoreKind
+from clfreport.data.predictions import Model, Remarks, Sample, Target
 from clfreport.data.rows import ModelRows, Rows
 from clfreport.inputs.labels.answers import rows_to_drop
-from clfreport.inputs.labels.models import DESCRIPTIONS, Encoded, check_threshold, unused_scores, with_scores
-from clfreport.inputs.labels.scores import Scores, with_kind
+from clfreport.inputs.labels.classes import find_positive
+from clfreport.inputs.labels.models import (
+    DESCRIPTIONS,
+    Encoded,
+    Scores,
+    check_threshold,
+    refuse_binary_options,
+    unused_scores,
+    with_scores,
+)
 from clfreport.inputs.labels.tagging import Tagging, as_sets
-from clfreport.inputs.labels.target import as_given, refuse_binary_options
 
 NO_CLASS = "no answer"
 
@@ -59,7 +66,7 @@ def as_single_labels(files: list[Rows], tagging: Tagging, options: Options) -> t
     one_each = _one_each(files) and len(tagging.labels) > 1
     if not one_each and options.positive is None and len(tagging.labels) > 1:
         return None
-    positive = None if one_each else as_given(options.positive or tagging.labels[0], tagging.labels)
+    positive = None if one_each else find_positive(options.positive or tagging.labels[0], tagging.labels)
     classes = (f"not {positive}", positive) if positive else tuple(tagging.labels)
     options = replace(options, positive=positive or options.positive, classes=classes)
     return [_as_classes(rows, tagging, positive) for rows in files], options
@@ -73,40 +80,33 @@ def _no_scores(model: ModelRows, tagging: Tagging) -> InputError:
     )
 
 
-def _with_scores(model: Model, written: ModelRows, values: Floats, options: Options) -> Model:
-    columns = written.columns.scores
-    assert columns
+def _with_scores(model: Model, written: ModelRows, values: Floats, kind: ScoreKind) -> Model:
     if model.sample.unknown is not None:  # no figure reads a score where the truth is unknown, so none is missed
         is_excused = np.isnan(values) & (model.sample.unknown.T.toarray() > 0)
         values = np.where(is_excused, np.fmin.reduce(values, axis=None), values)
     unscored = np.isnan(values).any(axis=0)
     if unscored.all():
         return model
-    filled = np.where(unscored, values[:, [unscored.argmin()]], values) if unscored.any() else values
-    flat, kind = with_kind(filled.reshape(1, -1), columns, options.score_kind)  # they need not add up to 1
-    values = np.where(unscored, np.nan, flat.reshape(values.shape)) if unscored.any() else flat.reshape(values.shape)
-    model = with_scores(
-        model, Scores(columns, values, kind, (), None), values, kind, f"{DESCRIPTIONS[kind]} of each label"
-    )
+    kind = ScoreKind.PROBABILITY if kind is ScoreKind.CONFIDENCE else kind
+    scores = Scores.of(written, np.where(unscored, np.nan, values) if unscored.any() else values, kind)
+    model = with_scores(model, scores, scores.values, kind, f"{DESCRIPTIONS[kind]} of each label")
     return replace(model, unscored=unscored if unscored.any() else None)
 
 
-def _model(written: ModelRows, rows: Rows, sample: Sample, tagging: Tagging, options: Options) -> Model:
+def _model(written: ModelRows, sample: Sample, tagging: Tagging, options: Options) -> Model:
     model, values = Model(written.columns.name, sample), tagging.scores(written)
-    if values is not None:
-        model = _with_scores(model, written, values, options)
+    if values is not None and (kind := options.kind_of(model.name)):
+        model = _with_scores(model, written, values, kind)
     elif written.scores is not None:
         model = replace(model, no_scores="some label has no score of its own")
     check_threshold(model, options)
-    if written.predicted and options.threshold is None:
-        names = rows.schema.columns_of(str(written.columns.predicted))
+    if written.predicted and written.columns.predicted and options.threshold is None:
+        names = written.columns.predicted.names
         model = replace(model, columns={"Predicted labels": listed(names, 3, wording.named), **model.columns})
         return model.giving(*tagging.encode(written.predicted, sample.unknown))
     if model.scores is None:
         raise _no_scores(written, tagging)
-    has_sides = np.nanmin(model.scores) < 0 < np.nanmax(model.scores)
-    usual = DEFAULT_THRESHOLDS.get(model.kind, 0 if has_sides else None)
-    cut = usual if options.threshold is None else options.threshold
+    cut = model.usual_threshold if options.threshold is None else options.threshold
     if cut is None:
         raise InputError("The scores are not probabilities, so give the threshold option to say when a label applies.")
     return model.cut_at(np.full(len(tagging.labels), float(cut)))
@@ -119,7 +119,7 @@ def tag(files: list[Rows], tagging: Tagging, options: Options) -> Encoded:
     for rows in files:
         true, unknown = tagging.encode(rows.truth)[0], tagging.unknown(rows.truth)
         sample = Sample(np.zeros(len(rows), np.int8), rows.sizes, labels=true, unknown=unknown)
-        own = [_model(written, rows, sample, tagging, options) for written in rows.models]
+        own = [_model(written, sample, tagging, options) for written in rows.models]
         silent = np.array([model.predicted == len(tagging.labels) for model in own])
         declines = any(
             written.predicted and (flags & ~written.predicted.where("".__eq__)).any()
@@ -129,7 +129,4 @@ def tag(files: list[Rows], tagging: Tagging, options: Options) -> Encoded:
         models.append(own)
         for model, written in zip(own, rows.models, strict=True):
             remarks += unused_scores(model) if written.scores is not None else Remarks()
-        if others := rows.schema.sets[rows.schema.truth].others:
-            text = f"Nothing predicts {listed(others, 3, wording.named)}, which no figure counts."
-            remarks += notice("labels_skipped", text)
     return Encoded(Target(tagging.labels, kind="multilabel"), files, models, dropped, remarks)

@@ -4,50 +4,14 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from clfreport.data.arrays import Floats, Ints, Labels, add_by, first_rows, renumber
 from clfreport.data.errors import InputError, quote
-from clfreport.data.options import Options, ScoreKind
+from clfreport.data.options import Options
 from clfreport.data.predictions import Model, Sample, Segments, Sizes
 from clfreport.data.rows import Rows
-from clfreport.data.schema import Hint
-from clfreport.inputs.cells.hints import hint_of, unit_of
 from clfreport.inputs.cells.numbers import to_numbers
 from clfreport.inputs.labels.features import find_features
-
-
-def _errors(model: Model) -> Floats:
-    """How wrong each row is, in a way that serves any model."""
-    truth = model.sample.truth
-    if model.scores is None or model.scores.ndim > 1 or model.kind is ScoreKind.CONFIDENCE:
-        return np.asarray(model.predicted != truth, float)
-    scores = np.nan_to_num(model.scores)
-    usual = add_by(truth, scores) / np.maximum(1, np.bincount(truth))
-    return (scores - usual[truth]) * (1 - 2 * truth)
-
-
-def _widest(groupings: Mapping[str, Ints], model: Model) -> str:
-    """The grouping that widens the intervals most."""
-    if len(groupings) == 1:
-        return next(iter(groupings))
-    errors, ones = _errors(model), np.ones(len(model.sample.truth))
-    samples = {name: replace(model.sample, cluster_codes=codes) for name, codes in groupings.items()}
-    effects = {
-        name: s.clusters.add_up(errors, ones)[0].design_effect(0.95) for name, s in samples.items() if s.clusters
-    }
-    return max(effects, key=effects.__getitem__)
-
-
-def _refuse_people(rows: Rows, column: str) -> None:
-    if column in rows.schema.by and hint_of(column) is Hint.PERSON:
-        values = rows.carried[column].cast(pa.large_string())
-        if pc.any(pc.match_substring_regex(values, r"\d")).as_py():
-            raise InputError(
-                f"Column {quote(column)} identifies {unit_of(column)}, who are never named on a report. "
-                "Give the by option another column."
-            )
 
 
 def _shown_folds(folds: Labels | None, clusters: Ints | None) -> Labels | None:
@@ -81,28 +45,18 @@ def _prices(rows: Rows, truth: Ints, options: Options) -> Floats | None:
 
 def settle(rows: Rows, model: Model, segments: Mapping[str, Segments], options: Options) -> Sample:
     """`model` is any of the models, on these rows."""
-    structure, sizes = rows.structure, rows.sizes
-    entries = rows.entries
-    groupings = {name: codes for name, codes in rows.groupings.items() if add_by(codes, entries).max() > 1}
+    structure, sizes, clusters = rows.structure, rows.sizes, rows.cluster_codes
+    cases = len(rows) if rows.entries is None else rows.entries.sum()
     if rows.case_codes is not None:
-        times = add_by(rows.case_codes, entries)
-        structure = replace(structure, repeats=times.sum() / np.count_nonzero(times))
-        coarser = {
-            name: codes for name, codes in groupings.items() if renumber(codes).max() + 1 < np.count_nonzero(times)
-        }
-        groupings = coarser if options.cluster and coarser else {"": rows.case_codes} | coarser
+        times = add_by(rows.case_codes, rows.entries)
+        cases = int(np.count_nonzero(times))
+        structure = replace(structure, repeats=times.sum() / cases)
+    if clusters is None or renumber(clusters).max() + 1 >= cases:  # none is more than a case
+        structure = replace(structure, cluster_column=None, unit="")
+        clusters = rows.case_codes if structure.repeats > 1 else None
     if structure.repeats > 1:
-        cases, mass, square = sizes or np.ones((3, len(rows)))
-        sizes = Sizes(cases / structure.repeats, mass / structure.repeats, square / structure.repeats**2)
-    column = _widest(groupings, model) if groupings else ""
-    if column:
-        _refuse_people(rows, column)
-        reason = "as given" if options.cluster else "its name is that of a person or an id, and its values repeat"
-        if len(groupings) > 1:
-            reason += "; of several such columns, it widens the intervals most"
-        reasons = {**structure.reasons, "clusters": reason}
-        structure = replace(structure, cluster_column=column, unit=unit_of(column), reasons=reasons)
-    clusters = groupings.get(column)
+        counts, mass, square = sizes or np.ones((3, len(rows)))
+        sizes = Sizes(counts / structure.repeats, mass / structure.repeats, square / structure.repeats**2)
     folds = _shown_folds(rows.folds, clusters)
     return replace(
         model.sample,
@@ -113,5 +67,5 @@ def settle(rows: Rows, model: Model, segments: Mapping[str, Segments], options: 
         cluster_codes=clusters,
         folds=folds,
         prices=_prices(rows, model.sample.truth, options),
-        features=find_features(rows, model, but=column) if rows.features else {},
+        features=find_features(rows, model, but=structure.cluster_column or "") if rows.features else {},
     )

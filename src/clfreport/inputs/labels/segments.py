@@ -14,12 +14,10 @@ from clfreport.data.limits import MAX_GROUPS, MAX_LABEL_CHARACTERS, check_limit
 from clfreport.data.numerals import MISSING, MISSING_OR_CLASS, any_match
 from clfreport.data.predictions import MISSING_GROUP, Segments
 from clfreport.data.rows import Rows
-from clfreport.data.schema import Hint
 from clfreport.inputs.cells.columns import is_text, to_labels
-from clfreport.inputs.cells.hints import hint_of
-from clfreport.inputs.cells.names import words
 from clfreport.inputs.cells.numbers import to_numbers
-from clfreport.inputs.cells.spelling import fold, missing_labels, tidy
+from clfreport.inputs.cells.spelling import fold, missing_among, tidy
+from clfreport.inputs.guess.vocabulary import ID_HINTS, hint_of, words
 from clfreport.inputs.labels.order import TIMES, order_groups
 
 MOST_NUMBER_GROUPS, NUMBER_BINS, MOST_PERIODS, MOST_STEPS = 24, 5, 24, 60
@@ -40,7 +38,7 @@ def round_edges(lowest: float, cuts: Floats) -> Floats:
 
 
 def is_code(name: str) -> bool:
-    return hint_of(name) in (Hint.CASE, Hint.ID, Hint.PERSON) or bool(re.search("zip|code", name, re.IGNORECASE))
+    return hint_of(name) in ID_HINTS or bool(re.search("zip|code", name, re.IGNORECASE))
 
 
 def _numbers(values: pa.ChunkedArray, cases: Floats, name: str) -> Segments | None:
@@ -110,7 +108,7 @@ def by_period(values: pa.ChunkedArray, name: str) -> Segments | None:
 
 def by_category(values: pa.ChunkedArray, name: str, declared: Sequence[str]) -> Segments:
     labels = to_labels(values, name)
-    missing = missing_labels(set(labels.names), set(), set(), one_score=False)
+    missing = missing_among(labels.names)
     shown = [None if fold(label) in missing else tidy(label).strip() for label in labels.names]
     names, kind = order_groups({label for label in shown if label is not None}, name, declared)
     longest = max(map(len, names), default=0)
@@ -133,7 +131,7 @@ def cut_into_groups(files: list[Rows], position: int) -> list[Segments]:
     sizes = [np.ones(len(rows)) if rows.sizes is None else rows.sizes.cases for rows in files]
     cases = np.bincount(codes, np.concatenate(sizes)).astype(float)
     grouping = by_period(values, name) or _numbers(values, cases, name)
-    if not grouping and (name == files[0].schema.id or len(values) > max(5, cases.sum() / 3)):
+    if not grouping and len(values) > max(5, cases.sum() / 3):
         raise _refuse_id(name)
     grouping = grouping or by_category(values, name, files[0].schema.orders.get(name, ()))
     groups, names = grouping.labels.codes, grouping.labels.names  # for each distinct value; -1 where it is missing

@@ -6,25 +6,20 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from clfreport.data import wording
-from clfreport.data.arrays import Bools, Floats, combined
+from clfreport.data.arrays import Bools, Floats
 from clfreport.data.errors import InputError, quote
 from clfreport.data.numerals import MISSING_OR_CLASS
 from clfreport.data.options import Options
-from clfreport.data.predictions import Remarks, Sizes, notice
+from clfreport.data.predictions import Sizes
 from clfreport.data.rows import ModelRows, Rows
-from clfreport.data.schema import Hint, ModelColumns, Role, Schema, ScoreColumns
-from clfreport.inputs.cells.columns import is_blank, plain, to_ids
-from clfreport.inputs.cells.numbers import refuse_infinite, to_numbers
+from clfreport.data.schema import Columns, ModelColumns, Schema
+from clfreport.inputs.cells.numbers import are_shares, refuse_infinite, sum_to, to_numbers, to_vectors
+from clfreport.inputs.cells.rankings import holds_pairs
 from clfreport.inputs.cells.spelling import Matcher, fold, folded
 from clfreport.inputs.formats.counting import COUNT, SIZES, TOP, VALID, WEIGHT, Numbers, Request
 from clfreport.inputs.formats.table import Kind, Table
-from clfreport.inputs.roles.values import are_shares, sum_to
-from clfreport.inputs.rows.ids import id_codes
 from clfreport.inputs.rows.rules import read_rows
-from clfreport.inputs.rows.source import Source, kinds_of
-from clfreport.inputs.rows.stacks import MOST_TASKS
-from clfreport.inputs.rows.structure import FEWEST_ID_VALUES, structured_rows
+from clfreport.inputs.rows.source import Source, kinds_of, score_classes
 
 MOST_CELLS = 2_000_000
 MOST_VALUES = 20_000_000
@@ -34,19 +29,19 @@ ATTEMPTS = 8
 WITNESS = "witness"
 
 
-class _TooVaried(Exception):
+class TooVaried(Exception):
     """No way of counting stays within MOST_CELLS and MAX_AUC_ERROR."""
 
 
 class CountedSource(Source):
     is_counted = True
 
-    def __init__(self, table: Table, schema: Schema, request: Request) -> None:
+    def __init__(self, table: Table, schema: Schema, sample: pa.Table, request: Request) -> None:
         super().__init__(table, schema)
         counted = table.count(request)
         if counted is None:
-            raise _TooVaried
-        self._counted, self._request = counted, request
+            raise TooVaried
+        self._counted, self._sample, self._request = counted, sample, request
         self._aliases = {source: alias for alias, source in (request.keys | request.numbers).items()}
 
     def column(self, name: str, kind: Kind) -> pa.ChunkedArray:
@@ -65,20 +60,21 @@ class CountedSource(Source):
     def is_empty_elsewhere(self) -> Bools | bool:
         return not self.schema.witness or np.asarray(self._counted[WITNESS])
 
-    def scores(self, model: ModelColumns, columns: ScoreColumns) -> ModelRows:
+    def scores(self, model: ModelColumns, columns: Columns) -> ModelRows:
         if model.is_bystander:
             lacking = np.asarray(self._counted[f"blank{self.schema.models.index(model)}"])
             return ModelRows(model, top=-lacking.astype(np.int8))
-        sources = _numbers(self.table, model)
+        sources = _numbers(self.schema, self._sample, model)
+        tags = score_classes(columns, len(sources))
         if self._request.top_of:
-            tags = columns.tags or tuple(map(str, range(len(sources))))
+            tags = tags or tuple(map(str, range(len(sources))))
             return ModelRows(model, tags=tags, top=self._counted[TOP].fill_null(-1).to_numpy())
         if not self._request.step:
             exact = [to_numbers(self._counted[self._aliases[source]], source.column) for source in sources]
-            return ModelRows(model, scores=np.array(exact), tags=columns.tags)
+            return ModelRows(model, scores=np.array(exact), tags=tags)
         low, high = np.stack([self._bin_ends(self._aliases[source]) for source in sources], axis=1)
-        refuse_infinite(np.array([low, high]), columns.names[0])
-        return ModelRows(model, scores=low + (high - low) / 2, tags=columns.tags, binned=(low < high).any(axis=0))
+        refuse_infinite(np.array([low, high]), columns.first)
+        return ModelRows(model, scores=low + (high - low) / 2, tags=tags, binned=(low < high).any(axis=0))
 
     def _bin_ends(self, alias: str) -> Floats:
         """For each cell, the lowest and highest score of its bin, over all the bin's cells."""
@@ -90,14 +86,25 @@ class CountedSource(Source):
         return ends[:, bins]
 
 
-def _numbers(table: Table, model: ModelColumns) -> list[Numbers]:
-    if model.scores and model.scores.is_vector:
-        return [Numbers(model.scores.names[0], at) for at in range(len(table.head_scores(model.scores)))]
-    return [Numbers(name) for name in model.scores.names] if model.scores else []
+def _sampled_scores(schema: Schema, sample: pa.Table, columns: Columns) -> Floats:
+    """Those of the rows that have every score."""
+    if columns.first in schema.lists:
+        scores = to_vectors(sample[columns.first], columns.first)
+    else:
+        scores = np.array([to_numbers(sample[name], name) for name in columns.names])
+    return scores[:, ~np.isnan(scores).any(axis=0)]
+
+
+def _numbers(schema: Schema, sample: pa.Table, model: ModelColumns) -> list[Numbers]:
+    if not model.scores:
+        return []
+    if model.scores.first in schema.lists:
+        return [Numbers(model.scores.first, at) for at in range(len(_sampled_scores(schema, sample, model.scores)))]
+    return list(map(Numbers, model.scores.names))
 
 
 def _request(schema: Schema, scores: list[Numbers]) -> Request:
-    keys = {f"key{at}": name for at, name in enumerate(dict.fromkeys([*schema.labels, *schema.carried, *schema.hints]))}
+    keys = {f"key{at}": name for at, name in enumerate(dict.fromkeys([*schema.labels, *schema.carried, *schema.keys]))}
     numbers = {f"score{at}": source for at, source in enumerate(scores)}
     numbers |= {alias: Numbers(name) for alias, name in ((COUNT, schema.count), (WEIGHT, schema.weight)) if name}
     blanks = {f"blank{at}": m.scores.names for at, m in enumerate(schema.models) if m.is_bystander and m.scores}
@@ -120,73 +127,69 @@ def _auc_error(rows: Rows, subject: str | None) -> float:
     return float(tied / positives.sum() / negatives.sum() / 2) if tied else 0
 
 
-def _one_model(table: Table, schema: Schema, model: ModelColumns, options: Options) -> Source:
+def _one_model(table: Table, schema: Schema, sample: pa.Table, model: ModelColumns, options: Options) -> Source:
     """With its scores in bins or, for many classes, with its top class in their place."""
     scores, others = model.scores, [replace(other, is_bystander=True) for other in schema.models if other is not model]
-    if scores and options.positive and len(scores.tags) > 2 and scores.role is not Role.LOGIT:
-        for name, tag in zip(scores.names, scores.tags, strict=True):
+    if scores and options.positive and len(scores.classes) > 2 and are_shares(_sampled_scores(schema, sample, scores)):
+        for name, tag in zip(scores.names, scores.classes, strict=True):
             if Matcher([tag])(options.positive):
-                model = replace(model, scores=replace(scores, names=(name,), tags=(tag,)))
-    schema, sources = replace(schema, models=(model, *others)), _numbers(table, model)
+                model = replace(model, scores=Columns((name,), (tag,)))
+    schema, sources = replace(schema, models=(model, *others)), _numbers(schema, sample, model)
     if len(sources) > 2 and options.positive and (not model.predicted or options.threshold is not None):
         raise InputError(
             f"{table.origin.name} is too large to work out one class's probability from all the scores. "
             "Save that probability in a column, and name it with the score option."
         )
     if len(sources) > 2 or not model.scores:
-        return CountedSource(table, schema, replace(_request(schema, []), top_of=tuple(sources)))
-    head = table.head_scores(model.scores)
-    difference = len(head) == 2 and not sum_to(head)
-    on_logit = are_shares(head) and not difference
-    spread = 1.0 if on_logit else float((head[1] - head[0] if difference else head).std()) or 1.0
+        return CountedSource(table, schema, sample, replace(_request(schema, []), top_of=tuple(sources)))
+    some = _sampled_scores(schema, sample, model.scores)
+    difference = len(some) == 2 and not sum_to(some)
+    on_logit = are_shares(some) and not difference
+    spread = 1.0 if on_logit else float((some[1] - some[0] if difference else some).std()) or 1.0
     cuts = (0.0, 0.5) if options.threshold is None else (options.threshold,)
     request = replace(_request(schema, sources), on_logit=on_logit, difference=difference, cuts=cuts)
     step, too_fine = spread / BINS_PER_DEVIATION, 0.0
     for _ in range(ATTEMPTS):
         try:
-            source = CountedSource(table, schema, replace(request, step=step))
-        except _TooVaried:
+            source = CountedSource(table, schema, sample, replace(request, step=step))
+        except TooVaried:
             step, too_fine = step * 2, step
             continue
-        error = _auc_error(read_rows(source), options.positive or next(iter(model.scores.tags), None))
+        error = _auc_error(read_rows(source), options.positive or next(iter(model.scores.classes), None))
         if error < MAX_AUC_ERROR:
             return source
         step *= 0.8 * MAX_AUC_ERROR / error
         if step <= too_fine:
             break
-    raise _TooVaried
+    raise TooVaried
 
 
-def _exactly(table: Table, schema: Schema, options: Options) -> list[Rows]:
-    every_score = [source for model in schema.models for source in _numbers(table, model)]
-    return structured_rows(CountedSource(table, schema, _request(schema, every_score)), options)
+def count_exactly(table: Table, schema: Schema, sample: pa.Table) -> Source:
+    every_score = [source for model in schema.models for source in _numbers(schema, sample, model)]
+    return CountedSource(table, schema, sample, _request(schema, every_score))
 
 
-def _count(table: Table, schema: Schema, options: Options) -> list[Rows]:
-    with suppress(_TooVaried):
-        return _exactly(table, schema, options)
-    first, *others = (structured_rows(_one_model(table, schema, model, options), options) for model in schema.models)
-    unpaired = Remarks(skipped={"Paired tests": "they need every row in memory"})
-    return [*first, *(replace(rows, ids=None, is_recount=True).noting(unpaired) for more in others for rows in more)]
+def condense(table: Table, schema: Schema, sample: pa.Table, options: Options) -> list[Source]:
+    """One source for all the models if the cells allow, and otherwise one a model. Raises TooVaried."""
+    with suppress(TooVaried):
+        return [count_exactly(table, schema, sample)]
+    return [_one_model(table, schema, sample, model, options) for model in schema.models]
 
 
-def _is_known_to_repeat(table: Table, name: str, within: list[str], fewest: int) -> bool:
-    """Whether an id comes again with the same values of some other columns. With too many to count, the head says."""
-    keys = {f"key{position}": column for position, column in enumerate([name, *within])}
-    counted = table.count(Request(keys, {}, MOST_CELLS))
-    if counted is None:
-        rows = combined(*(id_codes(to_ids(table.head[column])) for column in keys.values()))
-        return bool(rows.max() + 1 < len(rows))
-    counted = counted.filter(~is_blank(counted["key0"]))
-    return len(counted) >= fewest and bool(np.asarray(counted["cases"]).max() > 1)
+def check_countable(table: Table, schema: Schema, sample: pa.Table) -> None:
+    if schema.is_multilabel:
+        raise InputError(
+            f"{table.origin.name} has several labels a row, and is too large to hold. Evaluate a sample or, "
+            "if each label has a column, name one with the truth option."
+        )
+    if any(model.is_ranked for model in schema.models) or any(holds_pairs(sample[name]) for name in schema.lists):
+        raise InputError(
+            f"{table.origin.name} has ranked predictions, and is too large to hold. Evaluate a sample, or save "
+            "the best label in a column and name it with the predicted option."
+        )
 
 
-def _repeating(table: Table, schema: Schema, names: list[str], within: list[str]) -> list[str]:
-    fewest = {name: FEWEST_ID_VALUES if schema.hints[name] is Hint.ID else 2 for name in names}
-    return [name for name in names if _is_known_to_repeat(table, name, within, fewest[name])]
-
-
-def _refuse(table: Table, clusters: list[str]) -> InputError:
+def too_varied(table: Table, clusters: list[str]) -> InputError:
     if clusters:
         return InputError(
             f"Rows that share a value of {quote(clusters[0])} are not independent, and {table.origin.name} is too "
@@ -197,38 +200,3 @@ def _refuse(table: Table, clusters: list[str]) -> InputError:
         f"{table.origin.name} is too large for memory, and too varied to count in {MOST_CELLS:,} cells. "
         "Filter it before it is evaluated rather than with the where option, or evaluate a sample."
     )
-
-
-def condense(table: Table, schema: Schema, options: Options) -> list[Rows]:
-    """Count by as many columns as the cells allow, but never without those that are known to matter."""
-    ids = schema.hinted(Hint.CASE, Hint.ID, Hint.PERSON)
-    few = [name for name in schema.hinted(Hint.TASK, None) if len(plain(table.head[name]).unique()) <= MOST_TASKS]
-    if ids:
-        with suppress(_TooVaried):
-            return _exactly(table, _with_hints(schema, [*schema.keys, *few]), options)
-    clusters = _repeating(table, schema, ids, within=[])
-    models, seeds = schema.hinted(Hint.MODEL), schema.hinted(Hint.SEED)
-    if clusters and models + seeds:
-        unexplained = _repeating(table, schema, clusters, within=models + seeds)
-        if unexplained != clusters:
-            options = replace(options, model=options.model or tuple(models))
-        clusters = unexplained
-    if options.cluster:
-        clusters = [schema.cluster] if schema.cluster else []
-    schema = _with_hints(schema, [*schema.hinted(Hint.MODEL, Hint.FOLD, Hint.SEED), *clusters])
-    remarks = Remarks()
-    if len(clusters) < len(ids):
-        remarks = Remarks(skipped={"The check for repeated ids": "the rows are counted, not held in memory"})
-    with suppress(_TooVaried):
-        return [rows.noting(remarks) for rows in _count(table, schema, options)]
-    if schema.by:
-        columns = wording.joined(schema.by)
-        text = f"The results are not broken down by {columns}: with this many rows, there are too many groups to count."
-        remarks += notice("breakdown_skipped", f"{text} Use a coarser column.")
-        with suppress(_TooVaried):
-            return [rows.noting(remarks) for rows in _count(table, replace(schema, by=()), options)]
-    raise _refuse(table, clusters)
-
-
-def _with_hints(schema: Schema, names: list[str]) -> Schema:
-    return replace(schema, hints={name: schema.hints[name] for name in names})

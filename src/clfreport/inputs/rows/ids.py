@@ -10,14 +10,7 @@ from clfreport.data import wording
 from clfreport.data.arrays import Ints, Labels, add_by, dot
 from clfreport.data.errors import InputError, quote
 from clfreport.data.numerals import MISSING, MISSING_OR_CLASS
-from clfreport.data.options import Options
-from clfreport.data.schema import Hint, Role
-from clfreport.inputs.cells.columns import to_ids
-from clfreport.inputs.cells.hints import ID_WORDS, hint_of
-from clfreport.inputs.cells.names import recognise, squash, words
 from clfreport.inputs.cells.spelling import fold
-from clfreport.inputs.formats.table import Table
-from clfreport.inputs.roles.models import two_candidates
 
 STRAY_CLASHES, STRAY_SHARE = 3, 0.1  # the share is of the clashes that unrelated truths would have
 
@@ -52,24 +45,6 @@ def check_same_truth(ids: pa.ChunkedArray, mine: Ints, theirs: Ints, where: str)
             f"({wording.counted(len(clash), 'row')} in all). Correct the truth; or if that column does not "
             "identify a case, drop it or name one that does with the id option."
         )
-
-
-def shared_id(tables: list[Table], options: Options) -> list[str] | None:
-    """Each table's name for the id column that all of them have."""
-    if options.id:
-        return [table.column(options.id, "id") for table in tables]
-    names = [name for name in tables[0].names if all(table.find(name) for table in tables)]
-    names = [name for name in names if recognise(name).role not in (Role.TRUTH, Role.LABEL, Role.PREDICTED)]
-    for hints in ((Hint.CASE,), (Hint.ID, Hint.PERSON)):
-        shared = [name for name in names if hint_of(name) in hints or squash(name) == "instance"]
-        if len(shared) > 1:
-            shared = [name for name in shared if not count_repeats(to_ids(tables[0].head[name]))] or shared
-            shared = [name for name in shared if ID_WORDS.intersection(words(name))] or shared[:1]
-        if len(shared) > 1:
-            raise two_candidates(shared, "the id", "id")
-        if shared:
-            return [table.column(shared[0], "id") for table in tables]
-    return None
 
 
 def id_codes(ids: pa.ChunkedArray) -> Ints:

@@ -17,9 +17,13 @@ def _beside(model: ModelRows, own: Rows, first: Rows) -> ModelRows:
     return replace(model, home=model.home and replace(model.home, own=own.positions, shared=first.positions))
 
 
+def _parts_shown(rows: Rows) -> int:
+    return sum(part is not None for part in (rows.folds, rows.case_codes, rows.cluster_codes))
+
+
 def _merge(files: list[Rows]) -> Rows:
     """The rows' structure is that of the file that shows the most of it."""
-    fullest = max(files, key=lambda rows: len(rows.structure.reasons) + len(rows.groupings))
+    fullest = max(files, key=_parts_shown)
     return replace(
         files[0],
         models=tuple(_beside(model, rows, files[0]) for rows in files for model in rows.models),
@@ -28,7 +32,7 @@ def _merge(files: list[Rows]) -> Rows:
         structure=fullest.structure,
         folds=fullest.folds,
         case_codes=fullest.case_codes,
-        groupings=fullest.groupings,
+        cluster_codes=fullest.cluster_codes,
     )
 
 

@@ -1,7 +1,6 @@
 """The rules for rows, which are the same whether they are held or counted."""
 
 import re
-from collections.abc import Mapping
 from dataclasses import replace
 from functools import reduce
 from typing import Any
@@ -9,34 +8,21 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from clfreport.data.arrays import Bools, Labels, add_by
+from clfreport.data.arrays import Bools, add_by
 from clfreport.data.errors import InputError, quote
 from clfreport.data.limits import SMALLEST_WEIGHT
 from clfreport.data.numerals import MISSING
 from clfreport.data.predictions import Sizes
 from clfreport.data.rows import ModelRows, Rows
-from clfreport.data.schema import ModelColumns, Schema
+from clfreport.data.schema import Schema
 from clfreport.inputs.cells.columns import plain
-from clfreport.inputs.cells.numbers import to_numbers
-from clfreport.inputs.cells.spelling import folded, has_fractions
+from clfreport.inputs.cells.spelling import fold
 from clfreport.inputs.formats.table import Kind
-from clfreport.inputs.roles.scores import single
 from clfreport.inputs.rows.source import Source
 from clfreport.inputs.rows.where import keep_where
 
+FEWEST_ABOVE_A_FOOTER = 20  # rows; in a shorter table, a last row with no prediction is a case
 TOTAL = re.compile(r"((grand|sub) ?)?totals?:?|sum|all|overall|summe|gesamt", re.IGNORECASE)
-
-
-def _read_model(source: Source, columns: ModelColumns, labels: Mapping[str, Labels]) -> ModelRows:
-    model = source.scores(columns, columns.scores) if columns.scores else ModelRows(columns)
-    name = columns.predicted
-    if not name:
-        return model
-    began_whole = not columns.scores and not source.schema.sets and source.table.head_labels(name) <= {"0", "1"}
-    if began_whole and has_fractions(folded(labels[name].names[:1000])):  # they were scores after all
-        scores = labels[name].map(to_numbers(pa.chunked_array([labels[name].names]), name))
-        return ModelRows(ModelColumns(columns.name, None, single(source.table, name)), scores=scores[None])
-    return replace(model, predicted=labels[name])
 
 
 def _is_nothing(label: str) -> bool:
@@ -52,7 +38,7 @@ def _lack_predictions(rows: Rows) -> Bools:
 
 def _drop_spacers(rows: Rows, source: Source) -> Rows:
     """A row with nothing in it is no case, and so is not counted as left out."""
-    empty = rows.truth.where(_is_nothing)
+    empty = rows.truth.where(lambda label: _is_nothing(label) and fold(label) not in rows.schema.listed_classes)
     if not empty.any():
         return rows
     return rows.take(~(empty & _lack_predictions(rows) & source.is_empty_elsewhere()))
@@ -62,7 +48,7 @@ def _drop_totals(rows: Rows, source: Source) -> Rows:
     """A total or a footnote is no case. It is one last row or, among counts, adds up to the rest."""
 
     def is_total(label: str) -> bool:
-        return bool(TOTAL.fullmatch(label.strip()))
+        return bool(TOTAL.fullmatch(label.strip())) and fold(label) not in rows.schema.listed_classes
 
     totals = reduce(np.logical_or, (labels.where(is_total) for labels in (rows.truth, *rows.predicted.values())))
     if rows.sizes and rows.schema.count and totals.any():
@@ -79,7 +65,7 @@ def _drop_totals(rows: Rows, source: Source) -> Rows:
     if not is_total_row and np.count_nonzero(rows.truth.codes == rows.truth.codes[-1]) == 1:
         last = len(rows) - 1 if rows.positions is None else int(rows.positions[-1])
         is_total_row = is_total(str(source.column(source.table.names[0], Kind.KEY)[last]))
-        is_total_row |= bool(_lack_predictions(rows)[-1]) and len(rows) > 20
+        is_total_row |= bool(_lack_predictions(rows)[-1]) and len(rows) > FEWEST_ABOVE_A_FOOTER
     return rows.take(np.arange(len(rows) - 1)) if is_total_row else rows
 
 
@@ -103,17 +89,17 @@ def _checked(sizes: Sizes, schema: Schema) -> Sizes:
 
 def read_rows(source: Source) -> Rows:
     schema = source.schema
-    labels = {name: source.labels(name) for name in schema.labels}
     rows = Rows(
         schema,
-        labels[schema.truth],
-        tuple(_read_model(source, model, labels) for model in schema.models),
+        source.answers(schema.truth),
+        tuple(map(source.model, schema.models)),
         source.sizes(),
         {name: plain(source.column(name, Kind.TEXT if name in schema.by else Kind.NUMBER)) for name in schema.carried},
-        {name: labels[name] for name in (*schema.marks, *filter(None, [schema.names]))},
+        {name: source.labels(name) for name in schema.marks},
         source.is_counted,
         features={name: source.column(name, kind) for name, kind in source.features.items()},
     )
+    source.labels.cache_clear()
     pa.default_memory_pool().release_unused()
     rows = keep_where(_drop_totals(_drop_spacers(rows, source), source))
     return replace(rows, sizes=rows.sizes and _checked(rows.sizes, schema))

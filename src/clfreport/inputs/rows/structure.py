@@ -1,4 +1,4 @@
-"""Decide what a row is: whose model, which fold, which case again, and from which cluster."""
+"""Obey the model, fold, repeat and cluster options: whose row it is, and which rows belong together."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -6,108 +6,81 @@ from dataclasses import replace
 import numpy as np
 
 from clfreport.data import wording
-from clfreport.data.arrays import Ints, Labels, combined, rows_by_code
+from clfreport.data.arrays import Ints, Labels, first_rows, renumber, rows_by_code
 from clfreport.data.limits import MAX_MODELS, check_limit
 from clfreport.data.options import Options
-from clfreport.data.predictions import Remarks, notice
+from clfreport.data.predictions import Remarks
 from clfreport.data.rows import Rows
-from clfreport.data.schema import Hint
 from clfreport.data.structure import Structure
-from clfreport.inputs.cells.hints import hint_of
-from clfreport.inputs.cells.spelling import has_fractions
-from clfreport.inputs.rows.evidence import MOST_BLOCKS, NEARLY_ALL, Key, RowEvidence
-from clfreport.inputs.rows.ids import id_codes
-from clfreport.inputs.rows.rules import read_rows
-from clfreport.inputs.rows.source import Source
-from clfreport.inputs.rows.stacks import RESAMPLING, block_names, find_cases, find_model_keys, joint, sameness
+from clfreport.inputs.cells.spelling import is_number
+from clfreport.inputs.rows.keys import Key, Keys, joint
 
-FEWEST_ID_VALUES = 20  # for a column that is merely named like an id to give clusters
-SMALLEST_FOLD = 5  # on average; smaller folds would show single rows
+LONGEST_NAME = 80
+MOST_FOLDS = 1_000
+SMALLEST_FOLD = 5  # rows on average; smaller folds would show single rows
+PLACEHOLDER_SIZE = 3  # times the usual cluster's rows
 
 
-def _folds(evidence: RowEvidence, blocks: int, is_given: bool) -> list[Key]:
-    hints = (Hint.FOLD,) if is_given else RESAMPLING
-    keys = evidence.keys(evidence.rows.schema.hinted(*hints))
-    most = evidence.length / blocks / SMALLEST_FOLD
-    return [key for key in keys if key.count <= min(most, MOST_BLOCKS) and not has_fractions(key.values)]
+def block_names(keys: list[Key], bare_numbers: bool = False) -> Labels:
+    """A name for each combination of values. A bare number gets its column's name, and free text a number."""
+    codes = joint(keys)
+    parts = []
+    for key in keys:
+        values = key.values
+        if max(map(len, values)) > LONGEST_NAME:
+            values = [f"{key.name} {position}" for position in range(1, len(values) + 1)]
+        elif all(map(is_number, values)) and (len(keys) > 1 or not bare_numbers):
+            values = [f"{key.name}={value}" for value in values]
+        parts.append([values[code] for code in key.codes[first_rows(codes)]])
+    return Labels(codes, tuple(map(", ".join, zip(*parts, strict=True))))
 
 
-def _repeated_cases(evidence: RowEvidence, cases: Key, models: list[Key], options: Options) -> Ints | None:
-    """Each row's case, if a model has the same cases more than once."""
-    schema = evidence.rows.schema
-    own = [key.codes for key in models]
-    times = evidence.counts(combined(cases.codes, *own))
-    if np.median(times) < 2:
-        return None
-    resampling = evidence.keys(schema.hinted(*RESAMPLING))
-    if not resampling:
-        is_named = cases.hint is Hint.CASE and cases.name and not options.cluster
-        return cases.codes if is_named and evidence.truths_agree(cases.codes) else None
-    found = evidence.across(cases.codes, joint([*resampling, *models]))
-    again = evidence.counts(combined(found, *own))
-    is_even = np.mean(again == np.median(again)) >= NEARLY_ALL
-    one_row_each = evidence.counts(combined(cases.codes, joint([*resampling, *models]))).max() == 1
-    has_seeds = any(key.hint is not Hint.FOLD for key in resampling)
-    if cases.hint is Hint.CASE and cases.name and evidence.truths_agree(cases.codes):
-        return cases.codes
-    is_repeated = np.median(again) >= 2 and is_even and (one_row_each or has_seeds)
-    return found if is_repeated and evidence.truths_agree(found) else None
+def can_show(keys: Keys, folds: list[Key], models: list[Key]) -> bool:
+    rows_a_model = keys.length / (joint(models).max() + 1 if models else 1)
+    return bool(joint(folds).max() + 1 <= min(MOST_FOLDS, rows_a_model / SMALLEST_FOLD))
 
 
-def _unlinked_seeds(evidence: RowEvidence) -> list[Key]:
-    """Seeds of equal size are the same cases again, even if nothing says which row is which."""
-    keys = evidence.keys(evidence.rows.schema.hinted(*RESAMPLING))
-    sizes = {key: evidence.counts(key.codes) for key in keys if hint_of(key.name) is Hint.SEED}
-    return [key for key, rows in sizes.items() if rows.min() >= max(SMALLEST_FOLD, NEARLY_ALL * rows.max())]
+def clusters_in(keys: Keys, key: Key) -> Ints:
+    """A value that holds a whole class and is by far the commonest, as the `family` benign is, joins no rows."""
+    sizes = keys.counts(key.codes)
+    largest = key.codes == sizes.argmax()
+    holds_a_class = np.array_equal(largest, keys.truth == keys.truth[largest.argmax()])
+    if keys.weights is not None or not holds_a_class or sizes.max() < PLACEHOLDER_SIZE * np.median(sizes):
+        return key.codes
+    return renumber(np.where(largest, key.count + np.arange(len(largest)), key.codes))
 
 
-def _groupings(evidence: RowEvidence, options: Options) -> dict[str, Ints]:
-    """The columns that may give clusters."""
-    given = evidence.rows.schema.cluster
-    if options.cluster:
-        return {given: id_codes(evidence.ids(given))} if given else {}
-    keys = evidence.repeating_ids()
-    return {key.name: key.codes for key in keys if key.hint is not Hint.ID or key.count >= FEWEST_ID_VALUES}
+def lined_up(keys: Keys, ids: Key | None, blocks: list[Key]) -> Ints | None:
+    """Each row's case, if the blocks hold the same cases in an order that shows which is which."""
+    cases = keys.across(ids, joint(blocks))
+    is_certain = ids is not None and (keys.weights is not None or cases.max() + 1 == ids.count)
+    return cases if (keys.truths_agree(cases) if is_certain else keys.are_cases(cases)) else None
 
 
-def _describe(evidence: RowEvidence, cases: Key | None, models: list[Key], options: Options) -> Rows:
-    rows, reasons = evidence.rows, {}
-    blocks = int(joint(models).max()) + 1 if models else 1
-    case_codes = _repeated_cases(evidence, cases, models, options) if cases else None
-    structure = Structure(tuple(key.name for key in models))
-    seeds = []
-    if cases and case_codes is not None:
-        reasons["repeats"] = f"the rows have {sameness(cases)} several times"
-    elif cases and cases.name and cases.hint is Hint.CASE and not models and not options.cluster:
-        again = wording.counted(evidence.length - cases.count, "row repeats", "rows repeat")
-        rows = rows.noting(notice("repeated_ids", f"{again} an id. Rows that share one are not taken as independent."))
-    elif not cases and not evidence.each_row_has(Hint.CASE, Hint.ID, Hint.PERSON):
-        seeds = _unlinked_seeds(evidence)
-    if seeds:
-        structure = replace(structure, repeats=int(joint(seeds).max()) + 1, is_linked=False)
-        reasons["repeats"] = f"each value of {wording.named(seeds[0].name)} has as many rows"
-    are_repeats = "repeats" in reasons
-    folds = [key for key in _folds(evidence, blocks, bool(options.fold)) if key.hint is Hint.FOLD or are_repeats]
-    names = block_names(folds) if folds else None
-    if names and len(names.names) <= min(MOST_BLOCKS, evidence.length / blocks / SMALLEST_FOLD):
-        rows, structure = replace(rows, folds=names), replace(structure, fold_columns=tuple(key.name for key in folds))
-        reasons["folds"] = "as given" if options.fold else "by its name"
-    return replace(
-        rows,
-        structure=replace(structure, reasons=reasons),
-        case_codes=case_codes,
-        groupings=_groupings(evidence, options),
-    )
+def _id_name(keys: Keys, options: Options) -> str | None:
+    """None too if the rows were counted without it."""
+    return next(iter(keys.source.available(keys.source.table.columns([options.id], "id"))), None)
 
 
-def _one_a_model(rows: Rows, names: Labels, reason: str) -> Iterator[Rows]:
+def with_repeats(keys: Keys, options: Options, models: list[Key]) -> Rows:
+    """Blocks that cannot be lined up are taken to be copies of each other."""
+    names, id_name = keys.source.table.columns(options.repeat, "repeat"), _id_name(keys, options)
+    rows, ids = keys.rows, keys.as_id(id_name) if id_name else None
+    if id_name in names:
+        return replace(rows, case_codes=ids.codes if ids else None)
+    blocks = keys.blocks(names)
+    if not blocks:
+        return rows
+    cases = lined_up(keys, ids, [*blocks, *models])
+    if cases is not None:
+        return replace(rows, case_codes=cases)
+    return replace(rows, structure=Structure(repeats=int(joint(blocks).max()) + 1, is_linked=False))
+
+
+def _one_a_model(rows: Rows, names: Labels) -> Iterator[Rows]:
     check_limit(len(names.names), MAX_MODELS, "models", "Choose some with the where option.")
     kept = [name for name in rows.schema.by if name not in rows.structure.model_columns]
-    rows = replace(
-        rows,
-        schema=replace(rows.schema, by=tuple(kept)),
-        structure=replace(rows.structure, reasons={"models": reason, **rows.structure.reasons}),
-    )
+    rows = replace(rows, schema=replace(rows.schema, by=tuple(kept)))
     blocks = dict(zip(wording.unique_names(names.names), rows_by_code(names.codes), strict=True))
     in_order = sorted(blocks, key=wording.natural_order if rows.is_counted else lambda name: (blocks[name][0],))
     for position, name in enumerate(in_order):
@@ -118,20 +91,21 @@ def _one_a_model(rows: Rows, names: Labels, reason: str) -> Iterator[Rows]:
         yield replace(block, models=tuple(models), remarks=Remarks() if position else rows.remarks)
 
 
-def structured_rows(source: Source, options: Options) -> list[Rows]:
-    """The rows with their structure, split into a block for each model if several are stacked."""
-    rows = read_rows(source)
-    if not len(rows):
-        return [rows]
-    evidence = RowEvidence(rows, source)
-    cases = find_cases(evidence)
-    models, reason = find_model_keys(evidence, cases, options)
-    rows = _describe(evidence, cases, models, options)
-    id_name = cases.name if cases and models else rows.schema.id
-    if id_name and source.available([id_name]):
-        rows = replace(rows, ids=evidence.ids(id_name))
+def structured_rows(keys: Keys, options: Options, unit: str) -> list[Rows]:
+    """The rows with their structure, in a block for each model if several are stacked. `unit` words the clusters."""
+    table = keys.source.table
+    models, folds = keys.blocks(table.columns(options.model, "model")), keys.blocks(table.columns(options.fold, "fold"))
+    rows, id_name = with_repeats(keys, options, models), _id_name(keys, options)
+    structure = replace(rows.structure, model_columns=tuple(key.name for key in models))
+    if folds and can_show(keys, folds, models):
+        rows = replace(rows, folds=block_names(folds, bare_numbers=True))
+        structure = replace(structure, fold_columns=tuple(key.name for key in folds))
+    if (cluster := table.optional(options.cluster, "cluster")) and (key := keys.as_id(cluster)):
+        rows = replace(rows, cluster_codes=clusters_in(keys, key))
+        structure = replace(structure, cluster_column=cluster, unit=unit)
+    rows = replace(rows, structure=structure, ids=keys.ids(id_name) if id_name else None)
     if not models:
         return [rows]
-    first, *others = _one_a_model(rows, block_names(models), reason)
-    are_same_cases = evidence.same_class_counts(joint(models))
+    first, *others = _one_a_model(rows, block_names(models))
+    are_same_cases = keys.same_class_counts(joint(models))
     return [first, *(replace(block, is_recount=are_same_cases) for block in others)]

@@ -1,19 +1,19 @@
 """The `where` option, and the refusal to pool training and test rows."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from clfreport.data import wording
 from clfreport.data.arrays import Bools
-from clfreport.data.errors import InputError, listed, quote
+from clfreport.data.errors import InputError, Question, asking, listed, quote
+from clfreport.data.numerals import MISSING
 from clfreport.data.predictions import notice
 from clfreport.data.rows import Rows
 from clfreport.data.schema import Condition
 from clfreport.inputs.cells.conditions import meets
-from clfreport.inputs.cells.names import SPLIT_FLAGS, split_of, squash
-from clfreport.inputs.cells.spelling import folded
+from clfreport.inputs.cells.spelling import fold, folded, split_of
 
 
 def _meeting(rows: Rows, rules: Iterable[Condition]) -> Bools:
@@ -45,18 +45,26 @@ def keep_where(rows: Rows) -> Rows:
     return replace(rows, tuning=tuning).take(keep | tuning)
 
 
+def also_where(given: Sequence[str], condition: str) -> dict[str, object]:
+    """The where option with one more condition."""
+    return {"where": [*given, condition] if given else condition}
+
+
 def check_splits(rows: Rows) -> Rows:
+    """Values such as test1 and test2 are one split."""
     for name in rows.schema.splits:
-        values = rows.marks[name][rows.reported].present()
-        kinds = folded(values) if squash(name) in SPLIT_FLAGS else set(map(split_of, values)) - {None}
-        if len(kinds) < 2:
+        values = [value for value in rows.marks[name][rows.reported].present() if fold(value) not in MISSING]
+        splits = set(map(split_of, values)) - {None} or folded(values)
+        if len(splits) < 2:
             continue
         if name not in rows.schema.by and all(rule.column != name for rule in rows.schema.where):
-            test = next((value for value in values if split_of(value) == "test"), values[-1])
-            raise InputError(
+            text = (
                 f"Column {quote(name)} marks rows from different splits ({listed(values)}), and pooling them "
-                f"would flatter the model. Choose one with the where option, as in {name}={test}."
+                "would flatter the model."
             )
+            values.sort(key=lambda value: split_of(value) != "test")
+            given = [rule.column + rule.relation + rule.value for rule in rows.schema.where]
+            raise asking([Question(text, [also_where(given, f"{name}={value}") for value in values[:3]])])
         text = (
             f"The overall figures pool the splits in column {wording.named(name)}. Rows that the model was "
             "trained or tuned on make it look better than it is."

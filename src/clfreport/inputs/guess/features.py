@@ -6,10 +6,8 @@ from collections.abc import Mapping
 import pyarrow as pa
 
 from clfreport.data.limits import MAX_SEARCHED, check_limit
-from clfreport.data.schema import Hint, Role
-from clfreport.inputs.cells.hints import hint_of
-from clfreport.inputs.cells.names import recognise, words
 from clfreport.inputs.formats.table import Table
+from clfreport.inputs.guess.vocabulary import ID_HINTS, Hint, Role, hint_of, meaning_of, words
 
 PERSONAL = {"email", "mail", "phone", "address", "ssn", "ip", "url", "username", "surname", "birth", "dob"}
 NAME_WORDS = {"name", "first", "last", "full", "given", "family", "middle"}
@@ -27,11 +25,11 @@ def _is_free_text(table: Table, name: str) -> bool:
 def searchable(table: Table, names: list[str], hints: Mapping[str, Hint | None]) -> list[str]:
     def is_feature(name: str) -> bool:
         own = set(words(name))
-        if hints.get(name, hint_of(name)) in (Hint.CASE, Hint.INDEX, Hint.ID, Hint.PERSON, Hint.FOLD, Hint.SEED):
+        if hints.get(name, hint_of(name)) in (*ID_HINTS, Hint.INDEX, Hint.FOLD, Hint.SEED):
             return False
         if own & PERSONAL or ("name" in own and own <= NAME_WORDS) or pa.types.is_nested(table.head[name].type):
             return False
-        return recognise(name).role is not Role.PREDICTED and not _is_free_text(table, name)
+        return meaning_of(name).role is not Role.PREDICTED and not _is_free_text(table, name)
 
     found = [name for name in names if name in table.named_columns and is_feature(name)]
     check_limit(len(found), MAX_SEARCHED, "columns for by=auto to search", "Drop some, or name the by columns.")
