@@ -73,6 +73,12 @@ def test_the_best_five_with_no_scores(form):
     assert [found[name] for name in ("accuracy", "top_3_accuracy", "top_5_accuracy")] == approx(expected)
 
 
+def test_a_blank_score_moves_no_label():
+    columns = spellings(3)["numbered columns"]
+    columns["prob_1"][:50] = [np.nan] * 50
+    assert values(saved(columns, "p.csv"))["accuracy"] == approx((ORDER[:, 0] == CODES)[50:].mean())
+
+
 def test_numbered_models_are_no_ranking():
     rival = np.where(np.arange(400) % 3, ORDER[:, 0], ORDER[:, 1])
     assert len(result({"y_true": CODES, "pred_1": ORDER[:, 0], "pred_2": rival})["models"]) == 2

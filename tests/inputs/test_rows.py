@@ -14,6 +14,7 @@ from clfreport.inputs.load import load
     ("rows", "classes", "left_out"),
     [
         ("1,1.0 0,0 TRUE,1e0 false,0.00", None, 0),
+        ("cat,cat cat\u00a0,cat dog,dog fox,fox", ["cat", "dog", "fox"], 0),
         ("01,1 1,1 02,02", ["01", "1", "02"], 0),
         ("yes,YES No,no no.,ｎｏ", None, 0),
         ("1,1 NA,0 0,0 1,None", ["0", "1"], 2),

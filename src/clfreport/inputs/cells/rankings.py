@@ -55,11 +55,15 @@ class Ranking(NamedTuple):
 
 
 def _ranked(rows: Ints, items: Labels, scores: Floats | None, length: int) -> Ranking:
-    """From each item's row, label and score. Items without scores keep their order."""
+    """From each item's row, label and score. A row that lacks a score keeps its order."""
     names = dict.fromkeys(name.strip() for name in items.present() if fold(name) not in MISSING)
     places = {name: code for code, name in enumerate(names)}
     codes = items.map([places.get(name.strip(), -1) for name in items.names], np.int32)
-    order = np.argsort(rows, kind="stable") if scores is None else np.lexsort((-scores, rows))
+    falling = np.zeros(len(rows))
+    if scores is not None:
+        lacks_a_score = np.bincount(rows, np.isnan(scores) & (codes >= 0), length) > 0
+        falling = np.where(lacks_a_score[rows], 0, -scores)
+    order = np.lexsort((falling, rows))
     order = order[codes[order] >= 0]
     ranks = occurrence(rows[order])
     depth = int(ranks.max(initial=0)) + 1

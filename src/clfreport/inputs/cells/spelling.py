@@ -46,11 +46,11 @@ def spelling(label: str) -> str:
     bare = label.strip().casefold()
     if code := re.fullmatch(r"label_(0|[1-9]\d*)", bare):  # Hugging Face's name for a class code
         return code[1]
-    return BOOLEANS.get(bare) or tidy(label)
+    return BOOLEANS.get(bare) or tidy(label).strip()
 
 
 def fold(label: str) -> str:
-    """Also equal across case, outer spaces, full-width letters, bold, quotes and a final full stop."""
+    """Also equal across case, full-width letters, bold, quotes and a final full stop."""
     bare = unicodedata.normalize("NFKC", spelling(label)).strip().casefold()
     if wrapped := re.fullmatch(r"(\*\*|[`\"'])(\w.*)\1\.?", bare):
         bare = wrapped[2]

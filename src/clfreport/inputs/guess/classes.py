@@ -55,13 +55,10 @@ def _is_no_slip(cases: float, rows: float, rarest: float, classes: int) -> bool:
 
 
 def _names(labels: Iterable[str], keep_apart: bool = False) -> list[str]:
-    """The plainest spelling of each class. With `keep_apart`, case and spaces tell classes apart."""
+    """The plainest spelling of each class. With `keep_apart`, case and marks tell classes apart."""
     names: dict[str, str] = {}
-    for label in sorted(labels, key=lambda label: (label != label.strip(), label.isupper(), label)):
-        if keep_apart:
-            names.setdefault(spelling(label), tidy(label))
-        else:
-            names.setdefault(fold(label), tidy(label).strip())
+    for label in sorted(labels, key=lambda label: (label.isupper(), label.strip())):
+        names.setdefault(spelling(label) if keep_apart else fold(label), tidy(label).strip())
     return sorted(names.values(), key=wording.natural_order)
 
 

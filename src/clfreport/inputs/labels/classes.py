@@ -111,7 +111,7 @@ def _similar_labels(files: list[Rows], classes: Classes) -> Remarks:
     is_one = len(set(map(classes.named, alike))) == 1
     fate = "were read as one class" if is_one else "were kept apart; correct the file if they are one class"
     examples = wording.joined([wording.named(label) for label in alike[:3]])
-    return notice("similar_labels", f"Labels that differ only in case or spaces, such as {examples}, {fate}.")
+    return notice("similar_labels", f"Labels that differ only in case or marks, such as {examples}, {fate}.")
 
 
 def _never_true(strays: list[str]) -> Remarks:
