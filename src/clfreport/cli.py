@@ -113,6 +113,9 @@ def _directly(arguments: argparse.Namespace, options: dict[str, object]) -> None
 def _options(arguments: argparse.Namespace) -> dict[str, object]:
     """A mistyped one is refused before any library loads."""
     options = {name: value for name, value in vars(arguments).items() if name in DECLARED and value is not None}
+    for name, value in options.items():
+        if isinstance(value, list) and len(value) == 1:  # a flag that is given once may hold a list or a dict
+            options[name] = value[0]
     Options.parse(options)
     return options
 

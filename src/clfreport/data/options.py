@@ -45,11 +45,10 @@ def _text(value: object) -> str:
 
 def _unpacked(value: Any) -> Any:
     """A flag, and papermill's -p, pass a list or a dict as text."""
-    text = value[0] if isinstance(value, list) and len(value) == 1 else value
-    if isinstance(text, str) and text.startswith(("[", "{")):
+    if isinstance(value, str) and value.startswith(("[", "{")):
         for parse in (json.loads, ast.literal_eval):
             with suppress(ValueError, SyntaxError):
-                return parse(text)
+                return parse(value)
     return value
 
 

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from functools import reduce
 
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyspark.errors import PySparkException
 from pyspark.ml.functions import vector_to_array
 from pyspark.ml.linalg import VectorUDT
@@ -54,11 +55,14 @@ class SparkTable(Table):
     def sample(self, wanted: Wanted, where: Sequence[Condition]) -> pa.Table:
         wanted = wanted | {rule.column: Kind.LABEL for rule in where}
         frame = self._frame.select(*(self._aliases[name] for name in wanted))
-        rows = frame.orderBy(sql.rand(0)).limit(SAMPLE_ROWS * (WIDER_FOR_CONDITIONS if where else 1))
+        rows = frame.orderBy(sql.rand(0)).limit(SAMPLE_ROWS * (WIDER_FOR_CONDITIONS if where else 1)).toArrow()
         for name, kind in wanted.items():
             if kind is Kind.LABEL and not pa.types.is_nested(self.head[name].type):
-                rows = rows.union(frame.dropDuplicates([self._aliases[name]]).limit(2 * MAX_CLASSES))
-        return self._sample_of(rows.toArrow().rename_columns(list(wanted)), wanted, where)
+                alias = self._aliases[name]
+                one_each = frame.dropDuplicates([alias]).limit(2 * MAX_CLASSES).toArrow()
+                is_unseen = pc.invert(pc.is_in(one_each[alias], rows[alias].unique()))
+                rows = pa.concat_tables([rows, one_each.filter(is_unseen)])
+        return self._sample_of(rows.rename_columns(list(wanted)), wanted, where)
 
     def _number(self, name: str, position: int | None) -> Column:
         column = sql.col(self._aliases[name])

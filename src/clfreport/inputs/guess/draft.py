@@ -104,7 +104,7 @@ def _plain_outputs(options: Options, shared: Options) -> dict[str, str]:
 
 def _brief(value: object) -> object:
     written = as_written(value)
-    if isinstance(written, list) and len(written) == 1 and "," not in written[0]:
+    if isinstance(written, list) and len(written) == 1 and not set(",[{").intersection(written[0]):
         return written[0]
     return written
 

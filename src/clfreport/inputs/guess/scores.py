@@ -107,7 +107,7 @@ def _between_two(classified: Classified, lone: list[ModelRows], draft: Draft) ->
     classes = classified.classes
     if usual := conventional_positive(classes):
         return usual, "by convention"
-    if code := conventional_positive(list(draft.codes)):
+    if (code := conventional_positive(list(draft.codes))) and draft.codes[code] in classes:
         return draft.codes[code], "its code is the usual one"
     for model in lone:
         if model.tags:
