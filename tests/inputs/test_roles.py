@@ -179,6 +179,16 @@ def test_codes_against_named_columns_need_their_order():
         )
 
 
+@pytest.mark.parametrize("as_columns", [False, True])
+def test_more_scores_than_true_classes_need_the_missing_name(as_columns):
+    truth, shares = multiclass(classes=3)
+    truth, names = np.minimum(truth, 1), np.array(["fox", "cat", "dog"])
+    scores = {f"prob_{code}": shares[:, code] for code in range(3)} if as_columns else {"probs": list(shares)}
+    frame = pd.DataFrame({"y_true": names[truth], **scores})
+    assert_refused(["3 scores", "names only 'cat', 'fox'", "classes="], frame)
+    assert values(frame, classes=list(names)) == approx(values(truth=truth, score=shares))
+
+
 def test_lists_are_not_matched_to_text_labels_by_position():
     truth, shares = multiclass(classes=3)
     names = np.array(["fox", "cat", "dog"])

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from clfreport.data.errors import listed, quote
+from clfreport.data.errors import InputError, listed, quote
 from clfreport.data.schema import Columns
 from clfreport.inputs.cells.spelling import Matcher, clear_pair, fold, is_whole, tidy
 from clfreport.inputs.guess.association import top_labels
@@ -61,6 +61,8 @@ class ScoreClasses:
             f"Cannot tell which class each of the {len(self.scores)} scores in {names} is for, and scores are "
             "matched by name, never by position. List the classes in the order of their codes, and check that order."
         )
+        if len(orders[0]) < len(self.scores):
+            raise InputError(f"{text} The truth names only {listed(orders[0])}, so classes= must add the others.")
         self.draft.ask(text, *({"classes": order} for order in orders))
         return orders[0]
 
